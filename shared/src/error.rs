@@ -1,0 +1,71 @@
+//! Every way that the library can fail.
+
+/// A failure, with a message that says what to do about it.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The bytes are not in a format that can be read.
+    #[error("not a PNG, JPEG, BMP, TIFF, WebP, PGM or WSQ image; save the print in one of these formats")]
+    UnsupportedFormat,
+    /// The format is known, but the file breaks its rules.
+    #[error("the image cannot be decoded ({0}); capture or save it again")]
+    CorruptImage(String),
+    /// The input is past a stated limit.
+    #[error("the image is too large: {0}")]
+    ImageTooLarge(String),
+    /// A resolution given by the caller is not that of a fingerprint reader.
+    #[error("{0} dpi is not a fingerprint reader's resolution; give a value from 250 to 2400")]
+    InvalidDpi(f32),
+    /// The image has no detail at all.
+    #[error("the image is blank; place a finger on the reader and capture again")]
+    BlankImage,
+    /// The image shows something other than a finger, or too little of one.
+    #[error(
+        "no fingerprint was found in the image; capture again with more of the finger on the reader, and check the dpi"
+    )]
+    NoFingerprint,
+    /// The bytes are not a whole template.
+    #[error("not a valid template: {0}")]
+    InvalidTemplate(String),
+    /// A template is from another model than the one asked to compare it.
+    #[error(
+        "the template was made by model {template}, not by {model}; load that model, or extract the print again"
+    )]
+    ModelMismatch {
+        /// The model that made the template.
+        template: crate::ModelId,
+        /// The model in use.
+        model: crate::ModelId,
+    },
+    /// The bytes are not a whole model.
+    #[error("not a valid model file: {0}")]
+    InvalidModel(String),
+    /// A threshold would accept every finger, or is not a number.
+    #[error("the threshold must be a number above 0, not {0}; the default is 40")]
+    InvalidThreshold(f32),
+    /// The device that runs the network failed.
+    #[error("the device that runs the network failed: {0}")]
+    Device(String),
+}
+
+impl Error {
+    /// A name for the kind of failure that stays the same from release to release.
+    pub fn code(&self) -> &'static str {
+        match self {
+            Self::UnsupportedFormat => "unsupported-format",
+            Self::CorruptImage(_) => "corrupt-image",
+            Self::ImageTooLarge(_) => "image-too-large",
+            Self::InvalidDpi(_) => "invalid-dpi",
+            Self::BlankImage => "blank-image",
+            Self::NoFingerprint => "no-fingerprint",
+            Self::InvalidTemplate(_) => "invalid-template",
+            Self::ModelMismatch { .. } => "model-mismatch",
+            Self::InvalidModel(_) => "invalid-model",
+            Self::InvalidThreshold(_) => "invalid-threshold",
+            Self::Device(_) => "device-failed",
+        }
+    }
+}
+
+/// The result of anything in this library that can fail.
+pub type Result<T> = std::result::Result<T, Error>;

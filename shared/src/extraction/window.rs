@@ -1,0 +1,94 @@
+//! The part of the input that is turned upright and described.
+
+use burn::tensor::{Device, Tensor};
+
+use super::read_back;
+use crate::Result;
+use crate::geometry::Point;
+use crate::image::Plane;
+use crate::network::{Aligner, CELL_STRIDE, PLACE_LEN, VOTE_STRIDE, encode_place, sample, tensor};
+use crate::template::GRID_SIDE;
+
+/// The largest window: 21 × 26 mm, more than a finger lays flat.
+const LARGEST: [usize; 2] = [26 * CELL_STRIDE, GRID_SIDE * CELL_STRIDE];
+/// Room left around the outermost votes on the finger.
+const MARGIN: f32 = 12.0;
+
+/// A turned rectangle over the network's input, in its pixels.
+#[derive(Clone, Copy, Debug)]
+pub struct Window {
+    /// Where the window's first pixel lies in the input.
+    pub origin: Point,
+    /// The unit vector along which the window's rows run in the input.
+    pub direction: Point,
+    /// The width and height; whole numbers of cells.
+    pub size: [usize; 2],
+    /// The finger's centre, in the window.
+    pub centre: Point,
+}
+
+impl Window {
+    /// The middle of `input` as it stands, for prints that are known to be upright.
+    pub fn upright(input: &Plane) -> Self {
+        let middle = Point::new(input.width as f32, input.height as f32) * 0.5;
+        Self::around(&[Point::default(), middle * 2.0], Point::new(1.0, 0.0), middle)
+    }
+
+    /// The upright window over the finger that `aligner` sees in `input`, if it sees one.
+    pub async fn locate(aligner: &Aligner, input: Tensor<4>) -> Result<Option<Self>> {
+        let across = input.dims()[2].div_ceil(VOTE_STRIDE);
+        let votes = aligner.forward(input);
+        let outputs = [
+            votes.direction().flatten(0, 1),
+            votes.pooled(&votes.centre).flatten(0, 1),
+            votes.mask.flatten(0, 2),
+        ];
+        let [direction, centre, mask] = read_back(outputs).await?;
+        let on_finger = (0..mask.len()).filter(|&vote| mask[vote] > 0.0);
+        let finger: Vec<Point> =
+            on_finger.map(|vote| Point::in_grid(vote, across) * VOTE_STRIDE as f32).collect();
+        let point = |values: Vec<f32>| Point::new(values[0], values[1]);
+        Ok((!finger.is_empty()).then(|| Self::around(&finger, point(direction), point(centre))))
+    }
+
+    /// The smallest window that holds `points` or, if none can, the largest about their middle.
+    fn around(points: &[Point], direction: Point, centre: Point) -> Self {
+        let span = |axis: fn(Point) -> f32, largest: usize| {
+            let values = points.iter().map(|point| axis(point.turned_back(direction)));
+            let low = values.clone().fold(f32::MAX, f32::min) - MARGIN;
+            let high = values.clone().fold(f32::MIN, f32::max) + MARGIN;
+            let len = ((high - low) as usize).next_multiple_of(CELL_STRIDE).clamp(CELL_STRIDE, largest);
+            let start = values.sum::<f32>() / points.len() as f32 - len as f32 / 2.0;
+            (start.min(high - len as f32).max(low) + CELL_STRIDE as f32 / 2.0, len)
+        };
+        let ((left, width), (top, height)) =
+            (span(|point| point.x, LARGEST[0]), span(|point| point.y, LARGEST[1]));
+        let origin = Point::new(left, top).turned(direction);
+        Self { origin, direction, size: [width, height], centre: (centre - origin).turned_back(direction) }
+    }
+
+    /// Where a pixel of the window lies in the input.
+    pub fn to_input(&self, pixel: Point) -> Point {
+        self.origin + pixel.turned(self.direction)
+    }
+
+    /// Cells in a row.
+    pub fn cells_across(&self) -> usize {
+        self.size[0] / CELL_STRIDE
+    }
+
+    /// The window's pixels, `[1, height, width, 1]`.
+    pub fn cut(&self, input: Tensor<4>) -> Tensor<4> {
+        let device = input.device();
+        let point = |point: Point| tensor(vec![point.x, point.y], [1, 2], &device);
+        sample(input, point(self.origin), point(self.direction), self.size)
+    }
+
+    /// Where each cell lies on the finger, `[1, cells, PLACE_LEN]`.
+    pub fn places(&self, device: &Device) -> Tensor<3> {
+        let cells = self.cells_across() * self.size[1] / CELL_STRIDE;
+        let offsets = (0..cells)
+            .map(|cell| Point::in_grid(cell, self.cells_across()) * CELL_STRIDE as f32 - self.centre);
+        tensor(offsets.flat_map(encode_place).collect(), [1, cells, PLACE_LEN], device)
+    }
+}

@@ -1,0 +1,84 @@
+//! Image files, known by their content, to 8-bit grey.
+
+use std::io::Cursor;
+
+use image::metadata::Orientation;
+use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
+
+use super::{Dpi, Image, MAX_FILE_BYTES, check_size, corrupt, indexed_tiff};
+use crate::{Error, Result};
+
+const WSQ_START: [u8; 2] = [0xff, 0xa0];
+const JPEG_SCAN: [u8; 2] = [0xff, 0xda];
+const JPEG_END: [u8; 2] = [0xff, 0xd9];
+
+impl Image {
+    /// Decodes a PNG, JPEG, BMP, TIFF, WebP, PGM or WSQ file, with the resolution it states.
+    pub fn decode(bytes: &[u8]) -> Result<Self> {
+        if bytes.len() > MAX_FILE_BYTES {
+            let limit = MAX_FILE_BYTES >> 20;
+            return Err(Error::ImageTooLarge(format!(
+                "the limit is {limit} MiB a file; crop it to the finger"
+            )));
+        }
+        if bytes.is_empty() {
+            return Err(corrupt("the file is empty"));
+        }
+        if bytes.starts_with(&WSQ_START) {
+            return decode_wsq(bytes);
+        }
+        let format = image::guess_format(bytes).ok().filter(ImageFormat::reading_enabled);
+        let format = format.ok_or(Error::UnsupportedFormat)?;
+        let (mut picture, orientation) = decode_picture(bytes, format)?;
+        picture.apply_orientation(orientation);
+        let dpi = Dpi::of_file(bytes, format).unwrap_or_default();
+        // EXIF numbers the four orientations that swap the axes from 5.
+        let dpi = if orientation.to_exif() >= 5 { dpi.transposed() } else { dpi };
+        Self::from_pixels(picture.width() as usize, picture.height() as usize, grey(picture), dpi)
+    }
+}
+
+fn decode_wsq(bytes: &[u8]) -> Result<Image> {
+    let info = wsq_codec::read_info(bytes).map_err(corrupt)?;
+    check_size(info.width, info.height)?;
+    let scan = wsq_codec::decode(bytes).map_err(corrupt)?;
+    let dpi = scan.ppi.and_then(|ppi| Dpi::new(ppi as f32).ok()).unwrap_or_default();
+    Image::from_pixels(scan.width, scan.height, scan.pixels, dpi)
+}
+
+fn decode_picture(bytes: &[u8], format: ImageFormat) -> Result<(DynamicImage, Orientation)> {
+    if format == ImageFormat::Tiff
+        && let Some(decoded) = indexed_tiff::decode(bytes)?
+    {
+        return Ok(decoded);
+    }
+    if format == ImageFormat::Jpeg && is_cut_short(bytes) {
+        return Err(corrupt("the file is cut short"));
+    }
+    let mut decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder().map_err(corrupt)?;
+    let (width, height) = decoder.dimensions();
+    check_size(width as usize, height as usize)?;
+    let orientation = decoder.orientation().map_err(corrupt)?;
+    Ok((DynamicImage::from_decoder(decoder).map_err(corrupt)?, orientation))
+}
+
+/// The JPEG decoder paints a missing end grey and says nothing.
+fn is_cut_short(jpeg: &[u8]) -> bool {
+    let last = |marker: [u8; 2]| jpeg.windows(2).rposition(|pair| pair == marker);
+    last(JPEG_END) <= last(JPEG_SCAN)
+}
+
+/// The luma of the picture laid on white paper.
+fn grey(picture: DynamicImage) -> Vec<u8> {
+    if let DynamicImage::ImageLuma8(grey) = picture {
+        return grey.into_raw();
+    }
+    let pixels = picture.into_luma_alpha16();
+    // Readers store 10, 12 or 14 bits in the low end of 16.
+    let brightest = pixels.pixels().map(|pixel| pixel[0]).max().unwrap_or(0);
+    let bits = (u16::BITS - brightest.leading_zeros()).next_multiple_of(2).max(8);
+    let white = ((1u32 << bits) - 1) as f32;
+    let on_paper =
+        |[luma, alpha]: [u16; 2]| 1.0 - (1.0 - f32::from(luma) / white) * f32::from(alpha) / 65535.0;
+    pixels.pixels().map(|pixel| (on_paper(pixel.0) * 255.0 + 0.5) as u8).collect()
+}

@@ -1,0 +1,56 @@
+//! Comparing two templates.
+
+mod calibration;
+mod evidence;
+mod placement;
+mod registration;
+
+use serde::Serialize;
+
+use crate::{Error, Result, Template};
+pub use calibration::Calibration;
+pub use evidence::cell_evidence;
+pub use placement::Placement;
+pub use registration::{Correspondence, register};
+
+/// The score at and above which two prints match.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Threshold(f32);
+
+/// One impostor in 10,000.
+impl Default for Threshold {
+    fn default() -> Self {
+        Self(40.0)
+    }
+}
+
+impl Threshold {
+    /// A threshold of `score`, which must be above zero.
+    pub fn new(score: f32) -> Result<Self> {
+        if score.is_finite() && score > 0.0 { Ok(Self(score)) } else { Err(Error::InvalidThreshold(score)) }
+    }
+
+    /// The score that is just enough.
+    pub fn score(self) -> f32 {
+        self.0
+    }
+}
+
+/// The verdict on two prints.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Comparison {
+    /// Whether `score` reaches the threshold.
+    #[serde(rename = "match")]
+    pub is_match: bool,
+    /// −10·log₁₀ of the share of impostors who would score as high. Finite, and never negative.
+    pub score: f32,
+    /// The cosine of the two embeddings.
+    pub cosine: f32,
+}
+
+/// How alike two templates of one model are, before calibration. It is symmetric.
+pub fn similarity(a: &Template, b: &Template) -> f32 {
+    // Registration is not symmetric, so the pair is put in an order of its own.
+    let (a, b) = if (a.cells.len(), a) <= (b.cells.len(), b) { (a, b) } else { (b, a) };
+    cell_evidence(&a.cells, &b.cells, &register(&a.cells, &b.cells))
+}

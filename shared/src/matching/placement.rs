@@ -1,0 +1,103 @@
+//! The turn and shift that lay one print on another, by a vote of their most alike cells.
+
+use fearless_simd::{Level, dispatch};
+
+use crate::geometry::Point;
+use crate::template::Cell;
+
+const VOTERS: usize = 48;
+/// Turns tried on either side of upright; descriptors tolerate no more than this.
+const TURN_STEPS: i32 = 5;
+const TURN_STEP_RADIANS: f32 = 0.17;
+/// Two votes agree when their shifts are within this many cells.
+const AGREEMENT: f32 = 2.2;
+
+/// A rigid motion, in cells.
+#[derive(Clone, Copy)]
+pub struct Placement {
+    direction: Point,
+    shift: Point,
+}
+
+impl Placement {
+    /// Where `place` is carried.
+    pub fn apply(&self, place: Point) -> Point {
+        place.turned(self.direction) + self.shift
+    }
+
+    /// The motion that best carries each weighted point to its partner.
+    pub fn fit(pairs: impl Iterator<Item = (Point, Point, f32)> + Clone) -> Self {
+        let zero = Point::default();
+        let (from, to, total) = pairs
+            .clone()
+            .fold((zero, zero, 1e-9), |sum, (a, b, w)| (sum.0 + a * w, sum.1 + b * w, sum.2 + w));
+        let (from, to) = (from * total.recip(), to * total.recip());
+        // The first term settles a lone pair on no turn at all.
+        let spin =
+            pairs.fold(Point::new(1e-3, 0.0), |sum, (a, b, w)| sum + (b - to).turned_back(a - from) * w);
+        let direction = spin * spin.length().max(1e-9).recip();
+        Self { direction, shift: to - from.turned(direction) }
+    }
+}
+
+/// The strongest pairs of cells, side by side so that the vote runs on vectors.
+struct Voters {
+    from: [Point; VOTERS],
+    to: [Point; VOTERS],
+    weights: [f32; VOTERS],
+}
+
+/// The placement of `a` on `b` that most of their strongest pairs of cells agree on.
+pub fn vote(a: &[Cell], b: &[Cell]) -> Placement {
+    dispatch!(Level::new(), _ => count(&strongest(a, b)))
+}
+
+#[inline(always)]
+fn strongest(a: &[Cell], b: &[Cell]) -> Voters {
+    let bits: Vec<u64> = b.iter().map(|cell| cell.bits).collect();
+    let mut pairs = Vec::with_capacity(a.len());
+    for (from, cell) in a.iter().enumerate() {
+        // With the index in its low half, one minimum finds both the distance and its owner.
+        let mut nearest = u32::MAX;
+        for (to, bits) in (0u32..).zip(&bits) {
+            nearest = nearest.min((cell.bits ^ bits).count_ones() << 16 | to);
+        }
+        pairs.push(u64::from(nearest) << 16 | from as u64);
+    }
+    if pairs.len() > VOTERS {
+        pairs.select_nth_unstable(VOTERS);
+    }
+    let mut voters =
+        Voters { from: [Point::default(); VOTERS], to: [Point::default(); VOTERS], weights: [0.0; VOTERS] };
+    for (slot, &pair) in pairs.iter().take(VOTERS).enumerate() {
+        let (from, to) = (&a[usize::from(pair as u16)], &b[usize::from((pair >> 16) as u16)]);
+        (voters.from[slot], voters.to[slot]) = (from.place(), to.place());
+        voters.weights[slot] = from.similarity(to).powi(2);
+    }
+    voters
+}
+
+#[inline(always)]
+fn count(voters: &Voters) -> Placement {
+    let agreement = |x: f32, y: f32| (1.0 - (x * x + y * y) * AGREEMENT.powi(-2)).max(0.0);
+    let mut best = (f32::MIN, [0.0; VOTERS]);
+    for step in -TURN_STEPS..=TURN_STEPS {
+        let direction = Point::towards(step as f32 * TURN_STEP_RADIANS);
+        let (mut xs, mut ys, mut support) = ([0.0; VOTERS], [0.0; VOTERS], [0.0; VOTERS]);
+        for i in 0..VOTERS {
+            Point { x: xs[i], y: ys[i] } = voters.to[i] - voters.from[i].turned(direction);
+        }
+        for j in 0..VOTERS {
+            for i in 0..VOTERS {
+                support[i] += voters.weights[j] * agreement(xs[i] - xs[j], ys[i] - ys[j]);
+            }
+        }
+        let winner = (0..VOTERS).fold(0, |winner, i| if support[i] > support[winner] { i } else { winner });
+        if support[winner] > best.0 {
+            let backing =
+                |i: usize| voters.weights[i] * agreement(xs[i] - xs[winner], ys[i] - ys[winner]).sqrt();
+            best = (support[winner], std::array::from_fn(backing));
+        }
+    }
+    Placement::fit((0..VOTERS).map(|i| (voters.from[i], voters.to[i], best.1[i])))
+}

@@ -1,0 +1,83 @@
+//! How many bits a weight is stored in.
+
+use std::collections::BTreeMap;
+
+use half::f16;
+use safetensors::Dtype;
+
+use crate::network::{Array, Weights};
+
+/// The number format of a model file's weights.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Precision {
+    /// Exact: for checkpoints.
+    F32,
+    /// For teachers, from which training goes on.
+    F16,
+    /// For students: a byte a weight, with a scale for each output channel and exact biases.
+    Int8,
+}
+
+/// A tensor as it lies in the file.
+#[derive(Clone)]
+pub struct StoredTensor {
+    pub dtype: Dtype,
+    pub shape: Vec<usize>,
+    pub bytes: Vec<u8>,
+}
+
+pub type Stored = BTreeMap<String, StoredTensor>;
+
+fn scale_path(path: &str) -> String {
+    format!("{path}_scale")
+}
+
+pub fn store(weights: &Weights, precision: Precision) -> Stored {
+    let exact = |values: &[f32]| values.iter().flat_map(|value| value.to_le_bytes()).collect();
+    let mut stored = Stored::new();
+    for (path, Array { shape, values }) in weights {
+        let (dtype, bytes) = match (precision, &shape[..]) {
+            (Precision::Int8, &[_, outputs]) => {
+                let largest =
+                    |output| values[output..].iter().step_by(outputs).fold(1e-12f32, |m, v| m.max(v.abs()));
+                let scales: Vec<f32> = (0..outputs).map(|output| largest(output) / 127.0).collect();
+                let tensor = StoredTensor { dtype: Dtype::F32, shape: vec![outputs], bytes: exact(&scales) };
+                stored.insert(scale_path(path), tensor);
+                let steps = values
+                    .iter()
+                    .zip(scales.iter().cycle())
+                    .map(|(value, scale)| (value / scale).round() as i8);
+                (Dtype::I8, steps.map(i8::cast_unsigned).collect())
+            }
+            (Precision::F16, _) => {
+                (Dtype::F16, values.iter().flat_map(|&v| f16::from_f32(v).to_le_bytes()).collect())
+            }
+            _ => (Dtype::F32, exact(values)),
+        };
+        stored.insert(path.clone(), StoredTensor { dtype, shape: shape.clone(), bytes });
+    }
+    stored
+}
+
+/// The values at `path`, if they are there, have this `shape` and are finite.
+pub fn restore(stored: &Stored, path: &str, shape: &[usize]) -> Option<Vec<f32>> {
+    let StoredTensor { dtype, bytes, .. } = stored.get(path).filter(|tensor| tensor.shape == shape)?;
+    let values: Vec<f32> = match (dtype, shape) {
+        (Dtype::F32, _) => bytes.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect(),
+        (Dtype::F16, _) => {
+            bytes.as_chunks().0.iter().map(|&bytes| f16::from_le_bytes(bytes).to_f32()).collect()
+        }
+        (Dtype::I8, &[_, outputs]) => {
+            let scales = restore(stored, &scale_path(path), &[outputs])?;
+            let mut values = Vec::with_capacity(bytes.len());
+            for row in bytes.chunks_exact(outputs) {
+                values.extend(
+                    row.iter().zip(&scales).map(|(step, scale)| f32::from(step.cast_signed()) * scale),
+                );
+            }
+            values
+        }
+        _ => return None,
+    };
+    values.iter().all(|value| value.is_finite()).then_some(values)
+}

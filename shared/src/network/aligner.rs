@@ -1,0 +1,139 @@
+//! The spatial transformer: every part of the image votes for the finger's centre and
+//! direction, and a sampler turns the print upright.
+
+use std::f32::consts::TAU;
+
+use burn::module::Module;
+use burn::tensor::activation::{sigmoid, softmax};
+use burn::tensor::{Device, Tensor};
+
+use super::layer::{Filter, Layer, Stage, unit};
+use super::{Architecture, tensor};
+
+/// Input pixels between neighbouring votes.
+pub const VOTE_STRIDE: usize = 16;
+/// Equal steps of the circle over which the direction is a distribution.
+pub const TURNS: usize = 36;
+
+/// A vote's opinion of the direction is a short Fourier series, so it can hold two guesses.
+const HARMONICS: usize = 6;
+/// Input pixels to one unit of a vote's offset to the centre.
+const OFFSET_SCALE: f32 = 32.0;
+/// Most prints arrive about upright. This share is expected at any angle at all.
+const ANY_ANGLE_SHARE: f32 = 0.1;
+const UPRIGHT_SPREAD_RADIANS: f32 = 0.4;
+/// Sharpens the distribution before averaging, so that two guesses are not split down the middle.
+const SHARPNESS: f32 = 4.0;
+
+/// The angle of step `index` of [`TURNS`]: clockwise from upright, within ±π.
+pub fn turn_radians(index: usize) -> f32 {
+    crate::geometry::wrap_radians(index as f32 * TAU / TURNS as f32)
+}
+
+/// The localisation network.
+#[derive(Module, Debug)]
+pub struct Aligner {
+    filters: Layer,
+    halve: Layer,
+    quarter: Layer,
+    context: Stage,
+    head: Layer,
+}
+
+/// What each part of an image says of the finger. The middle axis runs over the votes, row by row.
+pub struct Votes {
+    /// Logit that the vote lies on a finger, `[images, votes, 1]`.
+    pub mask: Tensor<3>,
+    /// The vote's share of the result, `[images, votes, 1]`.
+    pub weight: Tensor<3>,
+    /// The finger's centre in input pixels, `[images, votes, 2]`.
+    pub centre: Tensor<3>,
+    /// Logits of the finger's turn, `[images, votes, TURNS]`.
+    pub turn: Tensor<3>,
+}
+
+impl Aligner {
+    pub(super) fn new(sizes: &Architecture, device: &Device) -> Self {
+        let (filters, width) = (sizes.filters, sizes.aligner.width);
+        Self {
+            filters: Filter::rectified(7, 4, 1, filters).init(device),
+            halve: Filter::rectified(3, 2, filters, filters).init(device),
+            quarter: Filter::rectified(3, 2, filters, width).init(device),
+            context: Stage::new(sizes.aligner.blocks, width, device),
+            head: Filter::linear(1, width, 4 + 2 * HARMONICS).init(device),
+        }
+    }
+
+    /// Collects the votes of normalised images, `[images, height, width, 1]`.
+    pub fn forward(&self, images: Tensor<4>) -> Votes {
+        let device = images.device();
+        let features = self.quarter.forward(self.halve.forward(self.filters.forward(images)));
+        let output = self.head.forward(self.context.forward(features));
+        let [images, down, across, channels] = output.dims();
+        let output = output.reshape([images, down * across, channels]);
+        let part = |start, len| output.clone().narrow(2, start, len);
+
+        let places = (0..down * across).flat_map(|i| [i % across, i / across]);
+        let places = places.map(|index| (index * VOTE_STRIDE) as f32).collect();
+        let waves = (0..2 * HARMONICS).flat_map(|wave| {
+            let phase = (wave % 2) as f32 * TAU / 4.0;
+            (0..TURNS).map(move |turn| ((wave / 2 + 1) as f32 * turn_radians(turn) - phase).cos())
+        });
+        let weight = sigmoid(part(0, 1).detach()) * sigmoid(part(1, 1)) + 1e-6;
+        Votes {
+            mask: part(0, 1),
+            weight: weight.clone() / weight.sum_dim(1),
+            centre: part(2, 2) * OFFSET_SCALE + tensor(places, [1, down * across, 2], &device),
+            turn: part(4, 2 * HARMONICS).matmul(tensor(waves.collect(), [1, 2 * HARMONICS, TURNS], &device)),
+        }
+    }
+}
+
+impl Votes {
+    /// The weighted mean of one of the votes' opinions, `[images, channels]`.
+    pub fn pooled(&self, opinion: &Tensor<3>) -> Tensor<2> {
+        (opinion.clone() * self.weight.clone()).sum_dim(1).squeeze_dim(1)
+    }
+
+    /// Log-odds of each turn, given the votes and how prints usually arrive, `[images, TURNS]`.
+    pub fn turn_odds(&self) -> Tensor<2> {
+        let prior = (0..TURNS).map(|turn| {
+            let deviations = turn_radians(turn) / UPRIGHT_SPREAD_RADIANS;
+            let upright = (-0.5 * deviations * deviations).exp() / (UPRIGHT_SPREAD_RADIANS * TAU.sqrt());
+            ((1.0 - ANY_ANGLE_SHARE) * upright + ANY_ANGLE_SHARE / TAU).ln()
+        });
+        self.pooled(&self.turn) + tensor(prior.collect(), [1, TURNS], &self.turn.device())
+    }
+
+    /// The cosine and sine of the likeliest turn, `[images, 2]`.
+    pub fn direction(&self) -> Tensor<2> {
+        let circle = (0..TURNS).map(turn_radians).flat_map(|angle| [angle.cos(), angle.sin()]);
+        let circle = tensor(circle.collect(), [TURNS, 2], &self.turn.device());
+        unit(softmax(self.turn_odds() * SHARPNESS, 1).matmul(circle))
+    }
+}
+
+/// Samples a `width` × `height` window from each image, with zeros beyond the image's edge.
+///
+/// The window's first pixel lies at `origin` and its rows run along the unit vector `direction`;
+/// both are `[images, 2]`, and gradients reach both.
+pub fn sample(
+    images: Tensor<4>,
+    origin: Tensor<2>,
+    direction: Tensor<2>,
+    [width, height]: [usize; 2],
+) -> Tensor<4> {
+    let device = images.device();
+    let [count, down, across, _] = images.dims();
+    let (cos, sin) = (direction.clone().narrow(1, 0, 1), direction.clone().narrow(1, 1, 1));
+    let columns = Tensor::cat(vec![-sin, cos], 1);
+    // The sampler's coordinates run from −1 to 1 between the image's outer edges.
+    let scale = tensor(vec![2.0 / across as f32, 2.0 / down as f32], [1, 2], &device);
+    let steps = |count: usize| (0..count).map(|step| step as f32).collect();
+    let vector = |pixels: Tensor<2>| (pixels * scale.clone()).reshape([count, 1, 1, 2]);
+    let top =
+        vector(origin + 0.5) - 1.0 + vector(direction) * tensor(steps(width), [1, 1, width, 1], &device);
+    let grid = top + vector(columns) * tensor(steps(height), [1, height, 1, 1], &device);
+    let options = burn::tensor::ops::GridSampleOptions::default().with_align_corners(false);
+    images.reshape([count, 1, down, across]).grid_sample_2d(grid, options).reshape([count, height, width, 1])
+}

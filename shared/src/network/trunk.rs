@@ -1,0 +1,97 @@
+//! The stem and the minutiae branch: from an upright print to a grid of cells.
+
+use burn::module::Module;
+use burn::tensor::{Device, Tensor};
+
+use super::Architecture;
+use super::layer::{Filter, Layer, Stage, unit};
+use crate::minutiae::MAP_CHANNELS;
+
+/// Input pixels between neighbouring cells.
+pub const CELL_STRIDE: usize = 8;
+/// The length of a cell's descriptor.
+pub const DESCRIPTOR_LEN: usize = 64;
+/// Minutiae-map pixels along each side of a cell.
+pub const MAP_PER_CELL: usize = 2;
+
+const MAP_VALUES: usize = MAP_PER_CELL * MAP_PER_CELL * MAP_CHANNELS;
+/// The map, the mask and the reliability, rounded up to whole vectors.
+const HEAD_WIDTH: usize = (MAP_VALUES + 2).next_multiple_of(16);
+/// Pushes a descriptor's values towards ±1, since a template keeps only their signs.
+const SATURATION: f32 = 12.0;
+
+/// The convolutional body that every output but the pose comes from.
+#[derive(Module, Debug)]
+pub struct Trunk {
+    filters: Layer,
+    to_fine: Layer,
+    fine: Stage,
+    to_coarse: Layer,
+    coarse: Stage,
+    minutiae: Stage,
+    descriptor_head: Layer,
+    map_head: Layer,
+}
+
+/// The trunk's outputs for each cell, row by row: `[images, cells, channels]`.
+#[derive(Clone)]
+pub struct CellFeatures {
+    /// The stem's output, which the texture branch pools.
+    pub texture: Tensor<3>,
+    /// Descriptors of unit length.
+    pub descriptors: Tensor<3>,
+    /// Logit that the cell lies on a fingerprint.
+    pub mask: Tensor<3>,
+    /// Logit that another impression would find this cell again.
+    pub reliability: Tensor<3>,
+    /// The minutiae map, `[images, height, width, MAP_CHANNELS]`.
+    pub map: Tensor<4>,
+}
+
+impl Trunk {
+    pub(super) fn new(sizes: &Architecture, device: &Device) -> Self {
+        let Architecture { filters, fine, coarse, .. } = *sizes;
+        Self {
+            filters: Filter::rectified(7, 2, 1, filters).init(device),
+            to_fine: Filter::rectified(3, 2, filters, fine.width).init(device),
+            fine: Stage::new(fine.blocks, fine.width, device),
+            to_coarse: Filter::rectified(3, 2, fine.width, coarse.width).init(device),
+            coarse: Stage::new(coarse.blocks, coarse.width, device),
+            minutiae: Stage::new(sizes.minutiae_blocks, coarse.width, device),
+            descriptor_head: Filter::linear(1, coarse.width, DESCRIPTOR_LEN).init(device),
+            map_head: Filter::linear(1, coarse.width, HEAD_WIDTH).init(device),
+        }
+    }
+
+    /// Describes upright, normalised prints, `[images, height, width, 1]`.
+    pub fn forward(&self, prints: Tensor<4>) -> CellFeatures {
+        let fine = self.fine.forward(self.to_fine.forward(self.filters.forward(prints)));
+        let stem = self.coarse.forward(self.to_coarse.forward(fine));
+        let branch = self.minutiae.forward(stem.clone());
+        let [images, down, across, _] = stem.dims();
+        let cells = |grid: Tensor<4>| {
+            let channels = grid.dims()[3];
+            grid.reshape([images, down * across, channels])
+        };
+        let descriptors = unit(cells(self.descriptor_head.forward(branch.clone())));
+        let head = cells(self.map_head.forward(branch));
+        let map = head.clone().narrow(2, 0, MAP_VALUES);
+        let map = map.reshape([images * down, across, MAP_PER_CELL, MAP_PER_CELL * MAP_CHANNELS]);
+        CellFeatures {
+            texture: cells(stem),
+            descriptors: unit(soft_sign(descriptors * SATURATION)),
+            mask: head.clone().narrow(2, MAP_VALUES, 1),
+            reliability: head.narrow(2, MAP_VALUES + 1, 1),
+            map: map.swap_dims(1, 2).reshape([
+                images,
+                down * MAP_PER_CELL,
+                across * MAP_PER_CELL,
+                MAP_CHANNELS,
+            ]),
+        }
+    }
+}
+
+fn soft_sign(values: Tensor<3>) -> Tensor<3> {
+    values.clone() / (values.clone() * values + 0.5).sqrt()
+}

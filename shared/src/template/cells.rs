@@ -1,0 +1,57 @@
+//! Local descriptors on a grid over the upright print.
+
+use crate::geometry::Point;
+use crate::network::DESCRIPTOR_LEN;
+
+/// The most cells along either side of the grid.
+pub const GRID_SIDE: usize = 32;
+/// The most cells that a template keeps.
+pub const MAX_CELLS: usize = 352;
+
+pub(super) const FULL_RELIABILITY: u8 = 63;
+
+/// One patch of skin, 16 pixels square at 500 dpi.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Cell {
+    pub(crate) row: u8,
+    pub(crate) column: u8,
+    pub(super) reliability: u8,
+    /// The signs of the descriptor.
+    pub(crate) bits: u64,
+}
+
+impl Cell {
+    /// The cell's column and row.
+    pub fn place(&self) -> Point {
+        Point::new(self.column.into(), self.row.into())
+    }
+
+    /// The chance, by the model's estimate, that another impression finds this cell again.
+    pub fn reliability(&self) -> f32 {
+        f32::from(self.reliability) / f32::from(FULL_RELIABILITY)
+    }
+
+    /// The cosine of two descriptors' signs, from −1 to 1.
+    pub fn similarity(&self, other: &Self) -> f32 {
+        1.0 - (self.bits ^ other.bits).count_ones() as f32 * (2.0 / DESCRIPTOR_LEN as f32)
+    }
+}
+
+/// The most reliable of the cells on the finger, from the network's logits for a grid that is
+/// `across` cells wide and within [`GRID_SIDE`] both ways.
+pub fn select_cells(across: usize, descriptors: &[f32], mask: &[f32], reliability: &[f32]) -> Vec<Cell> {
+    assert!(across <= GRID_SIDE && mask.len() <= across * GRID_SIDE);
+    let mut kept: Vec<usize> = (0..mask.len()).filter(|&index| mask[index] > 0.0).collect();
+    kept.sort_by(|&a, &b| reliability[b].total_cmp(&reliability[a]));
+    kept.truncate(MAX_CELLS);
+    kept.sort_unstable();
+    let cell = |index: usize| Cell {
+        row: (index / across) as u8,
+        column: (index % across) as u8,
+        reliability: (f32::from(FULL_RELIABILITY) / (1.0 + (-reliability[index]).exp())).round() as u8,
+        bits: descriptors[index * DESCRIPTOR_LEN..][..DESCRIPTOR_LEN]
+            .iter()
+            .rfold(0, |bits, &value| bits << 1 | u64::from(value > 0.0)),
+    };
+    kept.into_iter().map(cell).collect()
+}
