@@ -1,0 +1,111 @@
+//! `ridgeprint compare`.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Result, bail};
+use clap::Args;
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::recogniser::Recogniser;
+use super::{EXIT_NO_MATCH, Options};
+use crate::pair_list;
+
+#[derive(Args)]
+pub struct Compare {
+    /// An image or a template
+    #[arg(required_unless_present = "pairs")]
+    a: Option<PathBuf>,
+    /// Another
+    #[arg(required_unless_present = "pairs")]
+    b: Option<PathBuf>,
+    /// Compare each pair in a CSV file of `a,b` paths, relative to that file, and write CSV
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["a", "b"])]
+    pairs: Option<PathBuf>,
+}
+
+#[derive(Serialize)]
+struct Row {
+    a: String,
+    b: String,
+    cosine: Option<f32>,
+    score: Option<f32>,
+    #[serde(rename = "match")]
+    is_match: Option<bool>,
+    error: Option<String>,
+}
+
+impl Compare {
+    pub fn run(self, options: &Options) -> Result<ExitCode> {
+        let recogniser = Recogniser::new(options)?;
+        match (self.a, self.b, self.pairs) {
+            (Some(a), Some(b), None) => compare_two(&a, &b, &recogniser, options),
+            (_, _, Some(list)) => compare_list(&list, &recogniser, options).map(|()| ExitCode::SUCCESS),
+            _ => bail!("give two prints, or --pairs FILE"),
+        }
+    }
+}
+
+fn compare_two(a: &Path, b: &Path, recogniser: &Recogniser, options: &Options) -> Result<ExitCode> {
+    let (a, b) = rayon::join(|| recogniser.template(a), || recogniser.template(b));
+    let result = recogniser.compare(&a?, &b?);
+    options.print(&result, || {
+        let verdict = if result.is_match { "match" } else { "no match" };
+        format!(
+            "{verdict}: score {:.1} (threshold {}), cosine {:.3}",
+            result.score,
+            options.threshold.score(),
+            result.cosine
+        )
+    })?;
+    Ok(if result.is_match { ExitCode::SUCCESS } else { ExitCode::from(EXIT_NO_MATCH) })
+}
+
+fn compare_list(list: &Path, recogniser: &Recogniser, options: &Options) -> Result<()> {
+    let pairs = pair_list::read(list)?;
+    let names: BTreeSet<&String> = pairs.iter().flatten().collect();
+    let extract = |name: &String| {
+        recogniser.template(&pair_list::resolve(list, name)).map_err(|error| format!("{error:#}"))
+    };
+    let templates: BTreeMap<_, _> = names.into_par_iter().map(|name| (name, extract(name))).collect();
+    let row = |[a, b]: &[String; 2]| {
+        let (result, error) = match (&templates[a], &templates[b]) {
+            (Ok(a), Ok(b)) => (Some(recogniser.compare(a, b)), None),
+            (Err(error), _) | (_, Err(error)) => (None, Some(error.clone())),
+        };
+        let (cosine, score) = result.map(|result| (result.cosine, result.score)).unzip();
+        Row {
+            a: a.clone(),
+            b: b.clone(),
+            cosine,
+            score,
+            is_match: result.map(|result| result.is_match),
+            error,
+        }
+    };
+    let rows: Vec<Row> = pairs.par_iter().map(row).collect();
+    if options.json {
+        return options.print(&rows, String::new);
+    }
+    let mut output = std::io::stdout().lock();
+    writeln!(output, "a,b,cosine,score,match,error")?;
+    let mut writer = csv::WriterBuilder::new().has_headers(false).from_writer(output);
+    for row in rows {
+        writer.serialize(Row {
+            a: as_text(row.a),
+            b: as_text(row.b),
+            error: row.error.map(as_text),
+            ..row
+        })?;
+    }
+    Ok(writer.flush()?)
+}
+
+/// A spreadsheet runs a cell that starts like a formula. Each of these cells starts with a
+/// relative path, which `./` leaves the same.
+fn as_text(cell: String) -> String {
+    if cell.starts_with(['=', '+', '-', '@']) { format!("./{cell}") } else { cell }
+}

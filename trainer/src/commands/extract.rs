@@ -1,0 +1,102 @@
+//! `ridgeprint extract`.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use clap::Args;
+use npyz::WriterBuilder;
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::Options;
+use super::recogniser::Recogniser;
+use crate::files;
+
+#[derive(Args)]
+pub struct Extract {
+    /// Images or templates
+    #[arg(required = true)]
+    images: Vec<PathBuf>,
+    /// The folder for the <stem>.rpt templates
+    #[arg(short, long, value_name = "DIR")]
+    output: PathBuf,
+    /// Also write each embedding as <stem>.npy
+    #[arg(long)]
+    npy: bool,
+    /// Also write each image's minutiae as <stem>.iso, an ISO/IEC 19794-2:2005 record
+    #[arg(long)]
+    iso: bool,
+}
+
+#[derive(Serialize)]
+struct Extracted {
+    image: String,
+    template: String,
+    quality: u8,
+}
+
+impl Extract {
+    pub fn run(self, options: &Options) -> Result<()> {
+        self.check_stems()?;
+        let recogniser = Recogniser::new(options)?;
+        files::create_folder(&self.output)?;
+        let results: Vec<_> = self.images.par_iter().map(|path| self.extract(path, &recogniser)).collect();
+        let report =
+            |result: Result<Extracted>| result.inspect_err(|error| eprintln!("refused {error:#}")).ok();
+        let written: Vec<Extracted> = results.into_iter().filter_map(report).collect();
+        if options.json || !written.is_empty() {
+            let line = |one: &Extracted| format!("{} (quality {})", one.template, one.quality);
+            options.print(&written, || written.iter().map(line).collect::<Vec<_>>().join("\n"))?;
+        }
+        let refused = self.images.len() - written.len();
+        ensure!(refused == 0, "{refused} of {} prints gave no template", self.images.len());
+        Ok(())
+    }
+
+    fn check_stems(&self) -> Result<()> {
+        let mut stems = BTreeMap::new();
+        for path in &self.images {
+            // Many file systems ignore case.
+            let stem = path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
+            if let Some(other) = stems.insert(stem, path) {
+                bail!(
+                    "{} and {} would be written to one template; rename one, or extract them to two folders",
+                    other.display(),
+                    path.display()
+                );
+            }
+        }
+        Ok(())
+    }
+
+    fn extract(&self, path: &Path, recogniser: &Recogniser) -> Result<Extracted> {
+        let target = |extension| {
+            self.output.join(path.file_stem().unwrap_or_default()).with_added_extension(extension)
+        };
+        let (template, analysis) = recogniser.analyse(path)?;
+        if self.iso {
+            let analysis = analysis.with_context(|| {
+                format!("{}: a template holds no minutiae; give the image", path.display())
+            })?;
+            files::write(&target("iso"), &analysis.iso_record())?;
+        }
+        if self.npy {
+            let (embedding, mut bytes) = (template.embedding(), Vec::new());
+            let mut writer = npyz::WriteOptions::new()
+                .default_dtype()
+                .shape(&[embedding.len() as u64])
+                .writer(&mut bytes)
+                .begin_nd()?;
+            writer.extend(embedding)?;
+            writer.finish()?;
+            files::write(&target("npy"), &bytes)?;
+        }
+        files::write(&target("rpt"), &template.to_bytes())?;
+        Ok(Extracted {
+            image: path.display().to_string(),
+            template: target("rpt").display().to_string(),
+            quality: template.quality(),
+        })
+    }
+}

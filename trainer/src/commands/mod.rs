@@ -1,0 +1,95 @@
+//! The command line: one file for each command.
+
+mod calibrate;
+mod compare;
+mod eval;
+mod extract;
+mod recogniser;
+mod synth;
+mod train;
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Args, Parser, Subcommand};
+use ridgeprint::{Dpi, Model, Threshold};
+
+use crate::files;
+
+const EXIT_NO_MATCH: u8 = 1;
+pub const EXIT_ERROR: u8 = 2;
+
+/// Fingerprint recognition: compare prints, measure accuracy, and train models.
+#[derive(Parser)]
+#[command(name = "ridgeprint", version)]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    options: Options,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Decide whether two prints are of one finger. Exits 0 for a match, 1 for none, 2 for an error
+    Compare(compare::Compare),
+    /// Turn images into templates
+    Extract(extract::Extract),
+    /// Measure error rates on folders of prints named [person_]finger_impression
+    Eval(eval::Eval),
+    /// Fit a model's score scale to the impostor pairs in folders of prints
+    Calibrate(calibrate::Calibrate),
+    /// Generate labelled synthetic prints
+    Synth(synth::Synth),
+    /// Train a teacher
+    Train(train::Train),
+    /// Distil a student from a teacher
+    Distill(train::Distill),
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Common options")]
+struct Options {
+    /// Print results as JSON
+    #[arg(long, global = true)]
+    json: bool,
+    /// Use this model instead of the shipped one
+    #[arg(long, global = true, value_name = "FILE")]
+    model: Option<PathBuf>,
+    /// The images' resolution, whatever their files say [default: the file's own, else 500]
+    #[arg(long, global = true, value_name = "N", value_parser = |text: &str| anyhow::Ok(Dpi::new(text.parse()?)?))]
+    dpi: Option<Dpi>,
+    /// The score that counts as a match; 40 admits one impostor in 10,000
+    #[arg(long, global = true, value_name = "N", default_value = "40", value_parser = |text: &str| anyhow::Ok(Threshold::new(text.parse()?)?))]
+    threshold: Threshold,
+}
+
+impl Options {
+    fn model(&self) -> Result<Model> {
+        self.model.as_deref().map_or_else(|| Ok(Model::shipped()), files::read_model)
+    }
+
+    /// Prints a result, as JSON or as `text`.
+    fn print(&self, result: &impl serde::Serialize, text: impl FnOnce() -> String) -> Result<()> {
+        let output = if self.json { serde_json::to_string(result)? } else { text() };
+        Ok(writeln!(std::io::stdout(), "{output}")?)
+    }
+}
+
+impl Cli {
+    pub fn run(self) -> Result<ExitCode> {
+        let options = &self.options;
+        match self.command {
+            Command::Compare(command) => return command.run(options),
+            Command::Extract(command) => command.run(options),
+            Command::Eval(command) => command.run(options),
+            Command::Calibrate(command) => command.run(options),
+            Command::Synth(command) => command.run(options),
+            Command::Train(command) => command.run(options),
+            Command::Distill(command) => command.run(options),
+        }?;
+        Ok(ExitCode::SUCCESS)
+    }
+}

@@ -1,0 +1,29 @@
+//! Synthetic fingerprints with exact labels, and new impressions of real ones.
+//!
+//! A [`Flow`] of ridges grows into a [`Skin`]; skins grown from one flow are twins. A [`Touch`]
+//! presses a skin on a [`Sensor`]. Lengths are pixels at 500 dpi unless a name says otherwise.
+
+mod field;
+mod flow;
+mod growth;
+mod marks;
+mod non_print;
+mod pattern;
+mod sample;
+mod sensor;
+mod skin;
+mod touch;
+mod warp;
+
+pub use field::Field;
+pub use flow::Flow;
+pub use non_print::non_print;
+pub use pattern::Pattern;
+pub use sample::{LabelledPrint, Population};
+pub use sensor::Sensor;
+pub use skin::Skin;
+pub use touch::{Impression, Touch};
+pub use warp::{Shape, Warp};
+
+/// The resolution of every skin and impression.
+pub const DPI: f32 = 500.0;

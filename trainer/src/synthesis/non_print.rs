@@ -1,0 +1,120 @@
+//! Pictures that are not fingerprints, from which the network learns what to refuse.
+
+use std::f32::consts::TAU;
+
+use ridgeprint::geometry::Point;
+use ridgeprint::image::Plane;
+
+use super::field::{Grain, Undulation, add_noise};
+use super::{Field, Impression, Sensor, marks};
+use crate::random::Random;
+
+/// One or two layers of waves, noise, shapes or writing, as they are or as a sensor would see them.
+pub fn non_print([width, height]: [usize; 2], random: &mut Random) -> Impression {
+    let mut ink = layer(width, height, random);
+    if random.chance(0.3) {
+        let (other, share) = (layer(width, height, random), random.between(0.1, 0.5));
+        ink = match random.below(3) {
+            0 => ink.zip(&other, |a, b| a + (b - a) * share),
+            1 => ink.zip(&other, |a, b| a * b),
+            _ => ink.zip(&other, |a, b| (a - b).abs()),
+        };
+    }
+    let mask = Field::from_fn(width, height, |_| 0.0);
+    if random.chance(0.5) {
+        Sensor::draw(random).capture(&ink, mask, random)
+    } else {
+        Impression { grey: ink, mask }
+    }
+}
+
+fn layer(width: usize, height: usize, random: &mut Random) -> Plane {
+    let blank = Plane::filled(width, height, 0.0);
+    let signed = match random.below(10) {
+        0..4 => waves(width, height, random),
+        4 => {
+            let (direction, period) = (Point::towards(random.radians()), random.scale_between(5.0, 60.0));
+            let aspect = random.scale_between(0.5, 2.0);
+            Plane::from_fn(width, height, |pixel| {
+                let phase = pixel.turned(direction) * (TAU / period);
+                phase.x.cos() * (aspect * phase.y).cos()
+            })
+        }
+        5..8 => noise(blank, random),
+        8 => return writing(blank, random),
+        _ => return shapes(blank, random),
+    };
+    let (sharpness, level) = (random.scale_between(0.3, 6.0), random.normal(0.25));
+    signed.map(|value| (0.5 + sharpness * (value + level)).clamp(0.0, 1.0))
+}
+
+/// Stripes, rings, spirals or contours: ridges without a single minutia.
+fn waves(width: usize, height: usize, random: &mut Random) -> Plane {
+    let period = if random.chance(0.6) { random.between(7.0, 13.0) } else { random.scale_between(3.0, 50.0) };
+    let (centre, direction) = (random.point_in(width, height), Point::towards(random.radians()));
+    let (kind, aspect, chirp) = (random.below(5), random.scale_between(0.7, 1.4), random.normal(0.0006));
+    let bend = Undulation::new(random.between(30.0, 90.0), random.between(-12.0, 8.0).max(0.0), random);
+    let bend = Field::from_fn(width, height, |pixel| bend.at(pixel)).expanded(width, height);
+    let distance = Plane::from_fn(width, height, |pixel| {
+        let at = (pixel - centre).turned(direction);
+        match kind {
+            0 | 1 => at.x,
+            2 => at.length() * (1.0 + chirp * at.length()),
+            3 => Point::new(at.x, at.y * aspect).length(),
+            _ => at.length() + at.radians() * period / TAU,
+        }
+    });
+    distance.zip(&bend, |distance, bend| ((distance + bend) * TAU / period).cos())
+}
+
+/// Any mixture of scales, from static to clouds, sometimes narrowed to a band like brain coral.
+fn noise(mut plane: Plane, random: &mut Random) -> Plane {
+    for grain in [Grain::White, Grain::Fine, Grain::Speckle, Grain::Blotch] {
+        add_noise(&mut plane, grain, random.between(0.0, 1.0).powi(3), random);
+    }
+    match random.below(4) {
+        0 => plane.blurred(1.5).zip(&plane.blurred(2.5), |near, far| 6.0 * (near - far)),
+        // Drawn out along one direction, like hair, wood or cloth.
+        1 => {
+            let (direction, stretch) = (Point::towards(random.radians()), random.scale_between(0.05, 0.5));
+            let middle = Point::new(plane.width as f32, plane.height as f32) * 0.5;
+            Plane::from_fn(plane.width, plane.height, |pixel| {
+                let at = (pixel - middle).turned(direction);
+                plane.at(middle + Point::new(at.x * stretch, at.y * 0.7))
+            })
+        }
+        _ => plane,
+    }
+}
+
+fn writing(mut plane: Plane, random: &mut Random) -> Plane {
+    let (height, direction) = (random.scale_between(7.0, 45.0), Point::towards(random.normal(0.7)));
+    let middle = Point::new(plane.width as f32, plane.height as f32) * 0.5;
+    let (reach, spacing) = (middle.length(), height * random.between(1.2, 2.0));
+    for line in 0..(2.0 * reach / spacing) as usize {
+        let ends =
+            [-reach, reach].map(|x| middle + Point::new(x, line as f32 * spacing - reach).turned(direction));
+        marks::lettering(&mut plane, ends, height, 1.0, random);
+    }
+    plane
+}
+
+/// Overlapping bars and discs of every size, which have a photograph's statistics.
+fn shapes(mut plane: Plane, random: &mut Random) -> Plane {
+    let (radians, spread) = (random.radians(), random.scale_between(0.02, 2.0));
+    for shape in 0..random.scale_between(1.0, 150.0) as usize {
+        let line = marks::somewhere(
+            &plane,
+            random.scale_between(1.0, 400.0),
+            radians + random.normal(spread),
+            random,
+        );
+        marks::stroke(
+            &mut plane,
+            line,
+            random.between(0.2, 1.0) * 70.0 / (1.0 + shape as f32).powf(0.7),
+            random.between(0.0, 1.0),
+        );
+    }
+    plane
+}
