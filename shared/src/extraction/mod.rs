@@ -39,6 +39,11 @@ pub struct Analysis {
 }
 
 impl Analysis {
+    /// The aligned print as 8-bit grey, for showing to people.
+    pub fn aligned_pixels(&self) -> Vec<u8> {
+        self.aligned.values.iter().map(|value| (200.0 + 110.0 * value) as u8).collect()
+    }
+
     /// The minutiae as an ISO/IEC 19794-2:2005 record.
     pub fn iso_record(&self) -> Vec<u8> {
         iso_record(&self.minutiae, self.image_size, self.dpi, self.template.quality())

@@ -3,7 +3,7 @@
 use std::io::Cursor;
 
 use image::metadata::Orientation;
-use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
+use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, RgbaImage};
 
 use super::{Dpi, Image, MAX_FILE_BYTES, check_size, corrupt, indexed_tiff};
 use crate::{Error, Result};
@@ -13,6 +13,14 @@ const JPEG_SCAN: [u8; 2] = [0xff, 0xda];
 const JPEG_END: [u8; 2] = [0xff, 0xd9];
 
 impl Image {
+    /// An image of red, green, blue and alpha bytes, as a canvas holds them.
+    pub fn from_rgba(width: usize, height: usize, rgba: Vec<u8>, dpi: Dpi) -> Result<Self> {
+        check_size(width, height)?;
+        let picture = RgbaImage::from_raw(width as u32, height as u32, rgba);
+        let picture = picture.ok_or_else(|| corrupt("it has fewer pixels than its size says"))?;
+        Self::from_pixels(width, height, grey(picture.into()), dpi)
+    }
+
     /// Decodes a PNG, JPEG, BMP, TIFF, WebP, PGM or WSQ file, with the resolution it states.
     pub fn decode(bytes: &[u8]) -> Result<Self> {
         if bytes.len() > MAX_FILE_BYTES {

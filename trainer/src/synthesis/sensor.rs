@@ -43,6 +43,8 @@ impl Sensor {
             Self::Thermal => (random.between(0.2, 0.6), random.between(0.6, 1.4), 1.1, 0.03),
             Self::Inked => (random.between(0.85, 1.0), random.scale_between(0.15, 0.8), 1.2, 0.025),
         };
+        // Readers overexpose their background, but not so far that the ridges go too.
+        let paper = paper.min(1.0 + 0.1 * contrast);
         let mut ink = ink.blurred(random.between(0.4, blur));
         match self {
             Self::Optical => residue(&mut ink, random),

@@ -1,0 +1,69 @@
+# `make demo`, `make test` and `make package` each install what they lack.
+
+PORT ?= 8000
+TOOLS := $(CURDIR)/.tools
+export PATH := $(TOOLS)/bin:$(CURDIR)/node_modules/.bin:$(PATH)
+
+WASM_PACK_VERSION := 0.15.1
+# The generator must be the very version of the library that it reads.
+WASM_BINDGEN_VERSION := $(shell sed -n '/^name = "wasm-bindgen"$$/{n;s/version = "\(.*\)"/\1/p;}' Cargo.lock)
+
+.PHONY: demo test lint format package site sdk wasm wasm-tools test-tools
+.NOTPARALLEL:
+
+demo: site
+	tsx web-demo/serve.ts $(PORT)
+
+test: lint test-tools site package
+	cargo test --release --locked
+	tsx --test --test-concurrency=1 --test-reporter=spec tests/*.test.ts
+
+lint: sdk
+	cargo fmt --all --check
+	cargo clippy --locked --target-dir target/lint --all-targets -- -D warnings
+	cargo clippy --locked --target-dir target/lint -p ridgeprint-wasm --target wasm32-unknown-unknown --features webgpu -- -D warnings
+	cargo clippy --locked --target-dir target/lint -p ridgeprint-wasm --target wasm32-unknown-unknown -- -D warnings
+	prettier --check "**/*.{ts,css,html}"
+	eslint --max-warnings 0
+	tsc
+
+format: node_modules
+	cargo fmt --all
+	prettier --log-level warn --write "**/*.{ts,css,html}"
+
+package: sdk
+	mkdir -p dist
+	npm pack --workspace wasm-sdk --pack-destination dist --loglevel warn
+
+site: sdk
+	rm -rf web-demo/dist
+	cp -R web-demo/public web-demo/dist
+	mkdir web-demo/dist/ridgeprint
+	cd wasm-sdk/dist && cp *.wasm worker-cpu.js worker-webgpu.js model.safetensors ../../web-demo/dist/ridgeprint
+	esbuild web-demo/src/main.ts --bundle --format=esm --outdir=web-demo/dist --log-level=warning
+
+sdk: wasm node_modules
+	npm run build --workspace wasm-sdk --silent
+
+WASM_PACK := CARGO_TARGET_DIR=$(CURDIR)/target/wasm wasm-pack --quiet build wasm-sdk --mode no-install --target web --no-pack --out-name bindings
+wasm: wasm-tools
+	$(WASM_PACK) --out-dir pkg/cpu -- --locked
+	$(WASM_PACK) --out-dir pkg/webgpu -- --locked --features webgpu
+
+wasm-tools:
+	@test -d "$$(rustc --print target-libdir --target wasm32-unknown-unknown)" || rustup target add wasm32-unknown-unknown
+	@wasm-pack --version 2>/dev/null | grep -qF $(WASM_PACK_VERSION) || \
+		cargo install wasm-pack --version $(WASM_PACK_VERSION) --locked --debug --root $(TOOLS)
+	@wasm-bindgen --version 2>/dev/null | grep -qF $(WASM_BINDGEN_VERSION) || \
+		cargo install wasm-bindgen-cli --version $(WASM_BINDGEN_VERSION) --bin wasm-bindgen --locked --debug --root $(TOOLS)
+
+# Chromium for the browser tests, and a software Vulkan driver for the test of GPU training.
+APT := $(if $(filter 0,$(shell id -u)),,sudo) apt-get -q
+test-tools:
+	@command -v "$${CHROMIUM:-chromium}" >/dev/null || { $(APT) update && $(APT) install -y chromium; }
+	@! command -v apt-get >/dev/null || dpkg -s mesa-vulkan-drivers >/dev/null 2>&1 || \
+		{ $(APT) update && $(APT) install -y mesa-vulkan-drivers; }
+
+node_modules: package-lock.json
+	npm ci
+	touch $@

@@ -1,0 +1,240 @@
+import assert from "node:assert/strict";
+import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { after, before, describe, test } from "node:test";
+import { launch, serve } from "./chromium.ts";
+import { evaluationSets, json, near, needsData, pgm, ROOT, sample, scratch } from "./support.ts";
+
+const site = scratch();
+cpSync(join(ROOT, "wasm-sdk/dist"), join(site, "sdk"), { recursive: true });
+cpSync(join(ROOT, "web-demo/public/samples"), site, { recursive: true });
+writeFileSync(join(site, "index.html"), "<!doctype html><title>test</title>");
+writeFileSync(join(site, "blank.pgm"), pgm(() => 1));
+
+let browser, server;
+before(async () => ([browser, server] = await Promise.all([launch({ webgpu: true }), serve(site)])));
+after(() => Promise.all([browser.close(), server.close()]));
+
+/** A page with the package as `sdk`, and the helpers `file(name)` and `failure(promise)`. */
+async function open(owner = browser, module = "./sdk/index.js") {
+  const page = await owner.newPage();
+  await page.goto(server.url);
+  await page.evaluate(`(async () => {
+    window.sdk = await import(${JSON.stringify(module)});
+    window.file = async (name) => new File([await (await fetch(name)).blob()], name);
+    window.failure = (promise) => promise.then(
+      () => "no failure",
+      (error) => (error instanceof sdk.RidgeprintError ? error.code + ": " + error.message : "foreign: " + error),
+    );
+    window.__name = (value) => value; // tsx wraps the named functions of tests in this
+  })()`);
+  return page;
+}
+
+for (const backend of ["cpu", "webgpu"]) {
+  describe(`on ${backend}`, () => {
+    let page;
+    before(async () => {
+      page = await open();
+      const chosen = await page.evaluate(async (backend) => (window.engine = await sdk.createEngine({ backend })).backend, backend);
+      assert.equal(chosen, backend);
+    });
+
+    /** Checks every pair of `paths` against the command, with templates crossing both ways. */
+    async function agreesWithNative(paths) {
+      const folder = scratch();
+      const native = json("extract", ...paths, "-o", folder).map(({ template }) => template);
+      const fromBrowser = [];
+      for (const path of paths) {
+        const bytes = await page.evaluate(async (image) => [...(await engine.extract(new Uint8Array(image))).toBytes()], [...readFileSync(path)]);
+        fromBrowser.push(join(folder, `browser-${basename(path)}.rpt`));
+        writeFileSync(fromBrowser.at(-1), new Uint8Array(bytes));
+      }
+      const inBrowser = (...files) =>
+        page.evaluate(
+          (both) => engine.compare(...both.map((bytes) => sdk.Template.fromBytes(new Uint8Array(bytes)))),
+          files.map((file) => [...readFileSync(file)]),
+        );
+      const decisions = [];
+      for (let a = 0; a < paths.length; a++) {
+        for (let b = 0; b < a; b++) {
+          const expected = json("compare", native[a], native[b]);
+          const results = [await inBrowser(fromBrowser[a], fromBrowser[b]), await inBrowser(native[a], fromBrowser[b]), json("compare", fromBrowser[a], native[b])];
+          for (const { match, cosine } of results) {
+            assert.equal(match, expected.match, `${paths[a]} and ${paths[b]}`);
+            near(cosine, expected.cosine, 0.01, "cosine");
+          }
+          near((await inBrowser(native[a], native[b])).score, expected.score, 0.1, "score");
+          decisions.push(expected.match);
+        }
+      }
+      return decisions;
+    }
+
+    test("synthetic prints give the command's decisions", async () => {
+      assert.deepEqual(await agreesWithNative(["1_1", "1_2", "3_1"].map(sample)), [true, false, false]);
+    });
+
+    test("real prints of every sensor give the command's decisions", needsData, async () => {
+      const decisions = [];
+      for (const set of evaluationSets()) {
+        const names = readdirSync(set).sort();
+        decisions.push(...(await agreesWithNative([names[0], names[1], names.at(-1)].map((name) => join(set, name)))));
+      }
+      assert.ok(decisions.includes(true) && decisions.includes(false));
+    });
+
+    test("a bad file is refused by name and cause, and the engine goes on working", async () => {
+      const [blank, text, cut, afterwards] = await page.evaluate(async () => [
+        await failure(engine.extract(await file("blank.pgm"))),
+        await failure(engine.extract(new File(["not an image"], "notes.txt"))),
+        await failure(engine.extract(new File([(await file("1_1.png")).slice(0, 5000)], "cut.png"))),
+        await failure(engine.extract(await file("1_1.png"))),
+      ]);
+      assert.match(blank, /^blank-image: blank.pgm: the image is blank/);
+      assert.match(text, /^unsupported-format: notes.txt: not a PNG/);
+      assert.match(cut, /^corrupt-image: cut.png: the image cannot be decoded/);
+      assert.equal(afterwards, "no failure");
+    });
+  });
+}
+
+describe("choosing a backend", () => {
+  /** The backend that `auto` settles on, and the wasm modules that it fetched. */
+  async function auto(page) {
+    const modules = [];
+    page.on("request", (request) => request.url().endsWith(".wasm") && modules.push(basename(request.url())));
+    return [await page.evaluate(async () => (await sdk.createEngine()).backend), modules];
+  }
+
+  async function withAdapter(info) {
+    const page = await open();
+    await page.evaluate((info) => void (navigator.gpu.requestAdapter = async () => ({ info })), info);
+    return page;
+  }
+
+  test("auto passes over a software adapter, and loads only the CPU module", async () => {
+    assert.deepEqual(await auto(await withAdapter({ isFallbackAdapter: true })), ["cpu", ["cpu.wasm"]]);
+    assert.deepEqual(await auto(await withAdapter({ description: "llvmpipe (LLVM 15)" })), ["cpu", ["cpu.wasm"]]);
+  });
+
+  test("auto takes an adapter that says it is hardware, and loads only the WebGPU module", async () => {
+    assert.deepEqual(await auto(await withAdapter({ vendor: "nvidia" })), ["webgpu", ["webgpu.wasm"]]);
+  });
+
+  test("auto falls back to the CPU when WebGPU does not start", async () => {
+    const page = await withAdapter({ vendor: "nvidia" });
+    await page.route("**/webgpu.wasm", (route) => route.fulfill({ status: 404 }));
+    assert.deepEqual(await auto(page), ["cpu", ["webgpu.wasm", "cpu.wasm"]]);
+  });
+
+  test("without WebGPU, auto works and asking for it says why not", async () => {
+    const page = await open();
+    await page.evaluate(() => void delete Navigator.prototype.gpu);
+    assert.deepEqual(await auto(page), ["cpu", ["cpu.wasm"]]);
+    assert.match(await page.evaluate(() => failure(sdk.createEngine({ backend: "webgpu" }))), /^backend-unavailable/);
+  });
+});
+
+describe("the engine", () => {
+  let page;
+  before(async () => {
+    page = await open();
+    await page.evaluate(async () => void (window.engine = await sdk.createEngine({ backend: "cpu" })));
+  });
+
+  test("every form of an image gives one template, even in overlapping calls", async () => {
+    const templates = await page.evaluate(async () => {
+      const blob = await file("1_1.png");
+      const bytes = new Uint8Array(await blob.arrayBuffer());
+      const bitmap = await createImageBitmap(blob);
+      const { width, height } = bitmap;
+      const canvas = Object.assign(document.createElement("canvas"), { width, height });
+      canvas.getContext("2d").drawImage(bitmap, 0, 0);
+      const rgba = canvas.getContext("2d").getImageData(0, 0, width, height);
+      const grey = { width, height, pixels: Uint8Array.from(rgba.data.filter((_, index) => index % 4 === 0)) };
+      const shrunkOnPage = Object.assign(new Image(50, 50), { src: "1_1.png" });
+      const view = Uint8Array.from([0, ...bytes]).subarray(1);
+      const sources = [blob, bytes, bytes.buffer, view, bitmap, canvas, rgba, grey, shrunkOnPage, canvas.toDataURL()];
+      return Promise.all(sources.map(async (source) => (await engine.extract(source)).toBytes().join()));
+    });
+    assert.equal(templates.length, 10);
+    assert.equal(new Set(templates).size, 1);
+  });
+
+  test("the threshold moves the decision, and one that is mistyped is refused", async () => {
+    const [usual, strict, ...refused] = await page.evaluate(async () => {
+      const [a, b] = [await engine.extract(await file("1_1.png")), await engine.extract(await file("1_2.png"))];
+      const wrong = [60, { threshold: "60" }, { threshold: NaN }, { threshold: 0 }];
+      return [
+        (await engine.compare(a, b)).match,
+        (await engine.compare(a, b, { threshold: 1e6 })).match,
+        ...(await Promise.all(wrong.map(async (options) => (await failure(engine.compare(a, b, options))).split(":")[0]))),
+      ];
+    });
+    assert.deepEqual([usual, strict], [true, false]);
+    assert.deepEqual(refused, ["invalid-argument", "invalid-argument", "invalid-threshold", "invalid-threshold"]);
+  });
+
+  test("each kind of misuse has its code", async () => {
+    const codes = await page.evaluate(async () => {
+      const print = await file("1_1.png");
+      const damaged = (await engine.extract(print)).toBytes();
+      damaged[100] ^= 1;
+      const attempts = {
+        nothing: () => engine.extract(undefined),
+        path: () => engine.extract("1_1.png"),
+        shortPixels: () => engine.extract({ width: 300, height: 300, pixels: new Uint8Array(10) }),
+        hugePixels: () => engine.extract({ width: 1e5, height: 1e5, pixels: new Uint8Array(10) }),
+        dpi: () => engine.extract(print, { dpi: 72 }),
+        images: () => engine.compare(print, print),
+        damaged: async () => sdk.Template.fromBytes(damaged),
+        model: () => sdk.createEngine({ model: print }),
+        assets: () => sdk.createEngine({ model: "missing.safetensors" }),
+        backend: () => sdk.createEngine({ backend: "cuda" }),
+      };
+      const results = {};
+      for (const [name, attempt] of Object.entries(attempts)) results[name] = (await failure(attempt())).split(":")[0];
+      return results;
+    });
+    assert.deepEqual(codes, {
+      nothing: "invalid-argument",
+      path: "invalid-argument",
+      shortPixels: "invalid-argument",
+      hugePixels: "image-too-large",
+      dpi: "invalid-dpi",
+      images: "invalid-argument",
+      damaged: "invalid-template",
+      model: "invalid-model",
+      assets: "asset-unavailable",
+      backend: "invalid-argument",
+    });
+  });
+
+  test("a wrong assetsUrl is named", async () => {
+    assert.match(await page.evaluate(() => failure(sdk.createEngine({ assetsUrl: "nowhere" }))), /^asset-unavailable: .*nowhere\//);
+  });
+
+  test("progress ends at the full size, and dispose ends pending and later calls", async () => {
+    const { last, pending, later } = await page.evaluate(async () => {
+      let last;
+      const own = await sdk.createEngine({ backend: "cpu", onProgress: (progress) => (last = progress) });
+      const print = await file("1_1.png");
+      const pending = failure(own.extract(print));
+      own.dispose();
+      return { last, pending: await pending, later: await failure(own.extract(print)) };
+    });
+    const size = readFileSync(join(site, "sdk/cpu.wasm")).length + readFileSync(join(site, "sdk/model.safetensors")).length;
+    assert.deepEqual(last, { loaded: size, total: size });
+    assert.match(pending, /^disposed/);
+    assert.match(later, /^disposed/);
+  });
+
+  test("it loads from another origin, as from a CDN", async (t) => {
+    const cdn = await serve(join(site, "sdk"), { cors: { origin: "*" } });
+    t.after(cdn.close);
+    const remote = await open(browser, `${cdn.url}index.js`);
+    const length = await remote.evaluate(async () => Math.hypot(...(await (await sdk.createEngine()).extract(await file("1_1.png"))).embedding));
+    near(length, 1, 1e-5);
+  });
+});

@@ -1,0 +1,32 @@
+// Assembles dist/ from the TypeScript, the two wasm-pack builds in pkg/, and the shipped model.
+
+import { cp, rm } from "node:fs/promises";
+import { build } from "esbuild";
+
+async function bundle(entry: string, output: string, platform: "browser" | "node", module = "cpu"): Promise<void> {
+  await build({
+    entryPoints: [`js/${entry}.ts`],
+    outfile: `dist/${output}.js`,
+    bundle: true,
+    format: "esm",
+    target: "es2022",
+    platform,
+    minify: entry.startsWith("worker"),
+    tsconfigRaw: {
+      compilerOptions: { paths: { "#platform": [`./js/platform/${platform}.ts`], "#bindings": [`./pkg/${module}/bindings.js`] } },
+    },
+  });
+}
+
+await rm("dist", { recursive: true, force: true });
+await Promise.all([
+  bundle("index", "index", "browser"),
+  bundle("index", "node", "node"),
+  bundle("worker/browser", "worker-cpu", "browser"),
+  bundle("worker/browser", "worker-webgpu", "browser", "webgpu"),
+  bundle("worker/node", "worker-node", "node"),
+  cp("pkg/cpu/bindings_bg.wasm", "dist/cpu.wasm"),
+  cp("pkg/webgpu/bindings_bg.wasm", "dist/webgpu.wasm"),
+  cp("../shared/models/student.safetensors", "dist/model.safetensors"),
+  ...["LICENSE-APACHE", "LICENSE-MIT"].map((name) => cp(`../${name}`, `dist/${name}`)),
+]);

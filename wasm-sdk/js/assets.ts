@@ -1,0 +1,16 @@
+// Where the package's files are. Each URL is spelled out so that bundlers find and copy the file.
+
+const BESIDE_THIS_MODULE = {
+  "model.safetensors": () => new URL("./model.safetensors", import.meta.url),
+  "cpu.wasm": () => new URL("./cpu.wasm", import.meta.url),
+  "webgpu.wasm": () => new URL("./webgpu.wasm", import.meta.url),
+  "worker-cpu.js": () => new URL("./worker-cpu.js", import.meta.url),
+  "worker-webgpu.js": () => new URL("./worker-webgpu.js", import.meta.url),
+};
+
+export function assetUrl(name: keyof typeof BESIDE_THIS_MODULE, folder: URL | undefined): URL {
+  if (!folder) return BESIDE_THIS_MODULE[name]();
+  const url = new URL(folder);
+  url.pathname = url.pathname.replace(/\/?$/, `/${name}`);
+  return url;
+}

@@ -1,0 +1,9 @@
+export type { Bytes } from "./bytes.js";
+export type { Progress } from "./download.js";
+export { createEngine } from "./engine.js";
+export type { Analysis, CompareOptions, Engine, EngineOptions, ExtractOptions } from "./engine.js";
+export { RidgeprintError } from "./errors.js";
+export type { ErrorCode } from "./errors.js";
+export type { ImageSource } from "./input.js";
+export { Template } from "./template.js";
+export type { Backend, Comparison, Findings, GreyImage, Minutia } from "./types.js";

@@ -1,0 +1,26 @@
+import { readFile } from "node:fs/promises";
+import { pathToFileURL } from "node:url";
+import { Worker } from "node:worker_threads";
+import { describe } from "../errors.js";
+import type { Reply } from "../protocol.js";
+import type { Platform } from "./platform.js";
+
+export const platform: Platform = {
+  gpu: () => Promise.resolve(undefined),
+
+  fetch: async (url) => (url.protocol === "file:" ? new Response(await readFile(url)) : fetch(url)),
+
+  resolve: (address) => (address instanceof URL || /^\w\w+:/.test(address) ? new URL(address) : pathToFileURL(address)),
+
+  startWorker(_backend, _assetsUrl, events) {
+    // The parent's flags, such as --input-type, may not suit a worker.
+    const worker = new Worker(new URL("./worker-node.js", import.meta.url), { execArgv: [] });
+    worker.on("message", (reply: Reply) => events.onReply(reply));
+    worker.on("error", (error) => events.onCrash(describe(error)));
+    return {
+      post: (request) => worker.postMessage(request),
+      setBusy: (busy) => (busy ? worker.ref() : worker.unref()),
+      terminate: () => void worker.terminate(),
+    };
+  },
+};

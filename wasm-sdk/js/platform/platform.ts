@@ -1,0 +1,24 @@
+import type { Reply, Request } from "../protocol.js";
+import type { Backend } from "../types.js";
+
+export interface WorkerHandle {
+  post(request: Request): void;
+  /** Whether replies are awaited. An idle worker must not keep a Node process alive. */
+  setBusy(busy: boolean): void;
+  terminate(): void;
+}
+
+export interface WorkerEvents {
+  onReply(reply: Reply): void;
+  onCrash(cause: string): void;
+}
+
+/** What differs between a browser and Node. `#platform` is whichever one the bundle is for. */
+export interface Platform {
+  /** Which kind of WebGPU adapter there is, if any. */
+  gpu(): Promise<"hardware" | "software" | undefined>;
+  fetch(url: URL): Promise<Response>;
+  /** Turns an address that the caller gave into an absolute one. */
+  resolve(address: string | URL): URL;
+  startWorker(backend: Backend, assetsUrl: URL | undefined, events: WorkerEvents): WorkerHandle;
+}

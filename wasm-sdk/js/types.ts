@@ -1,0 +1,45 @@
+/** Where the network runs. */
+export type Backend = "webgpu" | "cpu";
+
+/** The verdict on two prints. */
+export interface Comparison {
+  /** Whether `score` reaches the threshold. */
+  match: boolean;
+  /** −10·log₁₀ of the share of impostors who would score as high: 40 is one in 10,000. */
+  score: number;
+  /** The cosine of the two embeddings. */
+  cosine: number;
+}
+
+/** A ridge ending or bifurcation, in pixels from the top left. */
+export interface Minutia {
+  x: number;
+  y: number;
+  /** Clockwise from the x axis. */
+  radians: number;
+  /** From 0 to 1. */
+  confidence: number;
+}
+
+/** Raw 8-bit grey pixels, row by row from the top. */
+export interface GreyImage {
+  width: number;
+  height: number;
+  pixels: Uint8Array;
+}
+
+/** What the engine saw in a print. */
+export interface Findings {
+  /** From 0 to 100: how much of the print another impression could confirm. */
+  quality: number;
+  /** The resolution that was stated or assumed. */
+  dpi: number;
+  /** How far clockwise of upright the finger lies. */
+  radians: number;
+  /** In the image's own pixels, the surest first. */
+  minutiae: Minutia[];
+  /** The same minutiae as an ISO/IEC 19794-2:2005 record. */
+  iso: Uint8Array;
+  /** The print as the network saw it, upright and at 250 dpi, with the minutiae in its pixels. */
+  aligned: GreyImage & { minutiae: Minutia[] };
+}
