@@ -2,18 +2,14 @@
 
 use burn::tensor::Device;
 
-use crate::extraction::{self, Analysis};
-use crate::matching::{Comparison, Threshold, similarity};
-use crate::model::Description;
-use crate::network::Network;
+use crate::extraction::{Analysis, Extractor};
+use crate::matching::{Calibration, Comparison, Threshold, similarity};
 use crate::{Error, Image, Model, ModelId, Result, Template};
 
 /// Extracts and compares templates. One engine can serve many threads at once.
 pub struct Engine {
-    network: Network,
-    description: Description,
-    model: ModelId,
-    device: Device,
+    extractor: Extractor,
+    calibration: Calibration,
 }
 
 impl Engine {
@@ -24,17 +20,15 @@ impl Engine {
 
     /// An engine that runs `model` on any of burn's devices.
     pub fn on_device(model: &Model, device: Device) -> Result<Self> {
-        Ok(Self {
-            network: model.network(&device)?,
-            description: model.description().clone(),
-            model: model.id(),
-            device,
-        })
+        let (network, description) = (model.network(&device)?, model.description());
+        let extractor =
+            Extractor { network, preprocessing: description.preprocessing, model: model.id(), device };
+        Ok(Self { extractor, calibration: description.calibration.clone() })
     }
 
     /// The identity of the model in use.
     pub fn model(&self) -> ModelId {
-        self.model
+        self.extractor.model
     }
 
     /// The template of the print in `image`. This blocks, which WebGPU does not allow: there, use
@@ -45,23 +39,22 @@ impl Engine {
 
     /// The template of the print in `image`, with its minutiae and the stages that led to it.
     pub async fn analyse(&self, image: &Image) -> Result<Analysis> {
-        extraction::analyse(&self.network, &self.description.preprocessing, self.model, image, &self.device)
-            .await
+        self.extractor.analyse(image).await
     }
 
     /// Refuses a template that another model made.
     pub fn check(&self, template: &Template) -> Result<()> {
-        if template.model == self.model {
+        if template.model == self.model() {
             return Ok(());
         }
-        Err(Error::ModelMismatch { template: template.model, model: self.model })
+        Err(Error::ModelMismatch { template: template.model, model: self.model() })
     }
 
     /// Decides whether two templates are of one finger. Their order makes no difference.
     pub fn compare(&self, a: &Template, b: &Template, threshold: Threshold) -> Result<Comparison> {
         self.check(a)?;
         self.check(b)?;
-        let score = self.description.calibration.score(similarity(a, b));
+        let score = self.calibration.score(similarity(a, b));
         Ok(Comparison { is_match: score >= threshold.score(), score, cosine: a.cosine(b) })
     }
 }

@@ -20,10 +20,18 @@ pub enum Error {
     #[error("the image is blank; place a finger on the reader and capture again")]
     BlankImage,
     /// The image shows something other than a finger, or too little of one.
-    #[error(
-        "no fingerprint was found in the image; capture again with more of the finger on the reader, and check the dpi"
-    )]
+    #[error("no fingerprint was found in the image; capture again with more of the finger on the reader")]
     NoFingerprint,
+    /// The image shows a finger, at another resolution than the one stated or assumed.
+    #[error(
+        "the ridges' spacing is impossible at {assumed} dpi, and suggests about {likely}; give the image's true dpi"
+    )]
+    WrongDpi {
+        /// The resolution that the image was taken to have.
+        assumed: u16,
+        /// The one at which its ridges would be typical.
+        likely: u16,
+    },
     /// The bytes are not a whole template.
     #[error("not a valid template: {0}")]
     InvalidTemplate(String),
@@ -58,6 +66,7 @@ impl Error {
             Self::InvalidDpi(_) => "invalid-dpi",
             Self::BlankImage => "blank-image",
             Self::NoFingerprint => "no-fingerprint",
+            Self::WrongDpi { .. } => "wrong-dpi",
             Self::InvalidTemplate(_) => "invalid-template",
             Self::ModelMismatch { .. } => "model-mismatch",
             Self::InvalidModel(_) => "invalid-model",

@@ -30,7 +30,7 @@ pub mod template;
 
 pub use engine::Engine;
 pub use error::{Error, Result};
-pub use extraction::Analysis;
+pub use extraction::{Advice, Analysis};
 pub use image::{Dpi, Image};
 pub use matching::{Comparison, Threshold};
 pub use minutiae::Minutia;

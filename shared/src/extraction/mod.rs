@@ -1,99 +1,98 @@
 //! From an image to a template.
 
+mod advice;
+mod analysis;
+mod pose;
+mod ridges;
+mod scale;
 mod window;
 
 use burn::tensor::{Device, Tensor};
 
 use crate::geometry::Point;
 use crate::image::{Image, Plane, Preprocessing};
-use crate::minutiae::{MapLayout, Minutia, iso_record};
-use crate::network::{CELL_STRIDE, Network, tensor};
-use crate::template::{Cell, select_cells};
-use crate::{Dpi, Error, ModelId, Result, Template};
+use crate::minutiae::MapLayout;
+use crate::network::{CELL_STRIDE, CellFeatures, Network, tensor};
+use crate::template::{Cell, cells_on_finger};
+use crate::{Error, ModelId, Result, Template};
+pub use advice::Advice;
+pub use analysis::Analysis;
+pub use pose::locate;
 pub use window::Window;
 
 /// The longest side of an image, in inches. Past this it is not one finger at the stated dpi.
 const LONGEST_SIDE_INCHES: f32 = 6.0;
 /// The least skin that is called a fingerprint: about 4.5 mm square.
 const FEWEST_CELLS: usize = 30;
+/// Refusing a poor print costs more than a doubt is worth, so the gate leans towards accepting.
+const LEAST_PRINT_LOGIT: f32 = -1.0;
 /// An input with no normalised value beyond this has nothing on it.
 const FAINTEST_DETAIL: f32 = 0.3;
 
-/// A template and the stages that led to it.
-#[derive(Clone, Debug)]
-pub struct Analysis {
-    /// What is kept of the print.
-    pub template: Template,
-    /// The print as the network saw it: upright and normalised, with values of about ±2.
-    pub aligned: Plane,
-    /// Where `aligned` was cut from the network's input.
-    pub window: Window,
-    /// The minutiae in the pixels of `aligned`, the surest first.
-    pub aligned_minutiae: Vec<Minutia>,
-    /// The same minutiae in the pixels of the image.
-    pub minutiae: Vec<Minutia>,
-    /// The image's width and height.
-    pub image_size: [usize; 2],
-    /// The resolution that the image was taken to have.
-    pub dpi: Dpi,
+pub(crate) struct Extractor {
+    pub network: Network,
+    pub preprocessing: Preprocessing,
+    pub model: ModelId,
+    pub device: Device,
 }
 
-impl Analysis {
-    /// The aligned print as 8-bit grey, for showing to people.
-    pub fn aligned_pixels(&self) -> Vec<u8> {
-        self.aligned.values.iter().map(|value| (200.0 + 110.0 * value) as u8).collect()
+impl Extractor {
+    pub async fn analyse(&self, image: &Image) -> Result<Analysis> {
+        check_extent(image)?;
+        let input = self.preprocessing.apply(image);
+        if input.values.iter().all(|value| value.abs() < FAINTEST_DETAIL) {
+            return Err(Error::BlankImage);
+        }
+        let found = self.describe(image, input).await?;
+        self.check_scale(image, found).await
     }
 
-    /// The minutiae as an ISO/IEC 19794-2:2005 record.
-    pub fn iso_record(&self) -> Vec<u8> {
-        iso_record(&self.minutiae, self.image_size, self.dpi, self.template.quality())
+    /// Runs the network on the `input` prepared from `image`. `None` if it finds no fingerprint.
+    async fn describe(&self, image: &Image, input: Plane) -> Result<Option<Analysis>> {
+        let Network { aligner, trunk, embedder } = &self.network;
+        let input = input.into_tensor(&self.device);
+        let windows = locate(aligner, input.clone()).await?;
+        let Some(&window) = windows.first() else { return Ok(None) };
+
+        let aligned = window.cut(input.clone());
+        let features = trunk.forward(aligned.clone());
+        let cells = read_cells(&window, &features).await?;
+        let [print_logit] = read_back([features.print_logit().flatten(0, 2)]).await?;
+        if cells.len() < FEWEST_CELLS || print_logit[0] < LEAST_PRINT_LOGIT {
+            return Ok(None);
+        }
+        let rival_cells = match windows.get(1) {
+            Some(rival) => read_cells(rival, &trunk.forward(rival.cut(input))).await?,
+            None => Vec::new(),
+        };
+        let embedding = embedder.forward(features.placed(window.places(&self.device)));
+        let [aligned, embedding, map] =
+            read_back([aligned.flatten(0, 3), embedding.flatten(0, 1), features.map.flatten(0, 3)]).await?;
+
+        let [width, height] = window.size;
+        let mut aligned_minutiae = MapLayout::compact(width, height).decode(&map);
+        aligned_minutiae.retain(|minutia| is_on(&cells, minutia.position));
+        let to_image = |pixel| image.pixel_at(window.to_input(pixel), self.preprocessing.dpi);
+        Ok(Template::new(self.model, &embedding, [&cells, &rival_cells]).map(|template| Analysis {
+            template,
+            aligned: Plane { width, height, values: aligned },
+            window,
+            cells,
+            minutiae: aligned_minutiae.iter().map(|minutia| minutia.moved(to_image)).collect(),
+            aligned_minutiae,
+            centre: to_image(window.centre),
+            image_size: [image.width(), image.height()],
+            dpi: image.dpi(),
+        }))
     }
 }
 
-pub(crate) async fn analyse(
-    network: &Network,
-    preprocessing: &Preprocessing,
-    model: ModelId,
-    image: &Image,
-    device: &Device,
-) -> Result<Analysis> {
-    check_extent(image)?;
-    let input = preprocessing.apply(image);
-    if input.values.iter().all(|value| value.abs() < FAINTEST_DETAIL) {
-        return Err(Error::BlankImage);
-    }
-    let input = input.into_tensor(device);
-    let window = Window::locate(&network.aligner, input.clone()).await?.ok_or(Error::NoFingerprint)?;
-    let aligned = window.cut(input);
-    let features = network.trunk.forward(aligned.clone());
-    let embedding = network.embedder.forward(features.placed(window.places(device)));
-    let [aligned, embedding, descriptors, mask, reliability, map] = read_back([
-        aligned.flatten(0, 3),
-        embedding.flatten(0, 1),
-        features.descriptors.flatten(0, 2),
-        features.mask.flatten(0, 2),
-        features.reliability.flatten(0, 2),
-        features.map.flatten(0, 3),
-    ])
-    .await?;
-
-    let cells = select_cells(window.cells_across(), &descriptors, &mask, &reliability);
-    if cells.len() < FEWEST_CELLS {
-        return Err(Error::NoFingerprint);
-    }
-    let [width, height] = window.size;
-    let mut aligned_minutiae = MapLayout::compact(width, height).decode(&map);
-    aligned_minutiae.retain(|minutia| is_on(&cells, minutia.position));
-    let to_image = |pixel| image.pixel_at(window.to_input(pixel), preprocessing.dpi);
-    Ok(Analysis {
-        template: Template::new(model, &embedding, cells).ok_or(Error::NoFingerprint)?,
-        aligned: Plane { width, height, values: aligned },
-        window,
-        minutiae: aligned_minutiae.iter().map(|minutia| minutia.moved(to_image)).collect(),
-        aligned_minutiae,
-        image_size: [image.width(), image.height()],
-        dpi: image.dpi(),
-    })
+/// The cells of `window` that lie on the finger, from the trunk's `features` of it.
+pub async fn read_cells(window: &Window, features: &CellFeatures) -> Result<Vec<Cell>> {
+    let outputs = [&features.descriptors, &features.mask, &features.reliability];
+    let [descriptors, mask, reliability] =
+        read_back(outputs.map(|output| output.clone().flatten(0, 2))).await?;
+    Ok(cells_on_finger(window.cells_across(), &descriptors, &mask, &reliability))
 }
 
 fn check_extent(image: &Image) -> Result<()> {

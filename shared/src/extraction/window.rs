@@ -2,11 +2,9 @@
 
 use burn::tensor::{Device, Tensor};
 
-use super::read_back;
-use crate::Result;
 use crate::geometry::Point;
 use crate::image::Plane;
-use crate::network::{Aligner, CELL_STRIDE, PLACE_LEN, VOTE_STRIDE, encode_place, sample, tensor};
+use crate::network::{CELL_STRIDE, PLACE_LEN, encode_place, sample, tensor};
 use crate::template::GRID_SIDE;
 
 /// The largest window: 21 × 26 mm, more than a finger lays flat.
@@ -34,25 +32,8 @@ impl Window {
         Self::around(&[Point::default(), middle * 2.0], Point::new(1.0, 0.0), middle)
     }
 
-    /// The upright window over the finger that `aligner` sees in `input`, if it sees one.
-    pub async fn locate(aligner: &Aligner, input: Tensor<4>) -> Result<Option<Self>> {
-        let across = input.dims()[2].div_ceil(VOTE_STRIDE);
-        let votes = aligner.forward(input);
-        let outputs = [
-            votes.direction().flatten(0, 1),
-            votes.pooled(&votes.centre).flatten(0, 1),
-            votes.mask.flatten(0, 2),
-        ];
-        let [direction, centre, mask] = read_back(outputs).await?;
-        let on_finger = (0..mask.len()).filter(|&vote| mask[vote] > 0.0);
-        let finger: Vec<Point> =
-            on_finger.map(|vote| Point::in_grid(vote, across) * VOTE_STRIDE as f32).collect();
-        let point = |values: Vec<f32>| Point::new(values[0], values[1]);
-        Ok((!finger.is_empty()).then(|| Self::around(&finger, point(direction), point(centre))))
-    }
-
     /// The smallest window that holds `points` or, if none can, the largest about their middle.
-    fn around(points: &[Point], direction: Point, centre: Point) -> Self {
+    pub(super) fn around(points: &[Point], direction: Point, centre: Point) -> Self {
         let span = |axis: fn(Point) -> f32, largest: usize| {
             let values = points.iter().map(|point| axis(point.turned_back(direction)));
             let low = values.clone().fold(f32::MAX, f32::min) - MARGIN;

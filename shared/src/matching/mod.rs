@@ -7,6 +7,7 @@ mod registration;
 
 use serde::Serialize;
 
+use crate::template::Cell;
 use crate::{Error, Result, Template};
 pub use calibration::Calibration;
 pub use evidence::cell_evidence;
@@ -50,7 +51,10 @@ pub struct Comparison {
 
 /// How alike two templates of one model are, before calibration. It is symmetric.
 pub fn similarity(a: &Template, b: &Template) -> f32 {
-    // Registration is not symmetric, so the pair is put in an order of its own.
-    let (a, b) = if (a.cells.len(), a) <= (b.cells.len(), b) { (a, b) } else { (b, a) };
-    cell_evidence(&a.cells, &b.cells, &register(&a.cells, &b.cells))
+    let evidence = |a: &[Cell], b: &[Cell]| {
+        // Registration is not symmetric, so the pair is put in an order of its own.
+        let (a, b) = if (a.len(), a) <= (b.len(), b) { (a, b) } else { (b, a) };
+        cell_evidence(a, b, &register(a, b))
+    };
+    a.views().flat_map(|a| b.views().map(move |b| evidence(a, b))).fold(f32::MIN, f32::max)
 }

@@ -4,10 +4,10 @@
 use std::f32::consts::TAU;
 
 use burn::module::Module;
-use burn::tensor::activation::{sigmoid, softmax};
+use burn::tensor::activation::sigmoid;
 use burn::tensor::{Device, Tensor};
 
-use super::layer::{Filter, Layer, Stage, unit};
+use super::layer::{Filter, Layer, Stage};
 use super::{Architecture, tensor};
 
 /// Input pixels between neighbouring votes.
@@ -19,11 +19,6 @@ pub const TURNS: usize = 36;
 const HARMONICS: usize = 6;
 /// Input pixels to one unit of a vote's offset to the centre.
 const OFFSET_SCALE: f32 = 32.0;
-/// Most prints arrive about upright. This share is expected at any angle at all.
-const ANY_ANGLE_SHARE: f32 = 0.1;
-const UPRIGHT_SPREAD_RADIANS: f32 = 0.4;
-/// Sharpens the distribution before averaging, so that two guesses are not split down the middle.
-const SHARPNESS: f32 = 4.0;
 
 /// The angle of step `index` of [`TURNS`]: clockwise from upright, within ±π.
 pub fn turn_radians(index: usize) -> f32 {
@@ -93,23 +88,6 @@ impl Votes {
     /// The weighted mean of one of the votes' opinions, `[images, channels]`.
     pub fn pooled(&self, opinion: &Tensor<3>) -> Tensor<2> {
         (opinion.clone() * self.weight.clone()).sum_dim(1).squeeze_dim(1)
-    }
-
-    /// Log-odds of each turn, given the votes and how prints usually arrive, `[images, TURNS]`.
-    pub fn turn_odds(&self) -> Tensor<2> {
-        let prior = (0..TURNS).map(|turn| {
-            let deviations = turn_radians(turn) / UPRIGHT_SPREAD_RADIANS;
-            let upright = (-0.5 * deviations * deviations).exp() / (UPRIGHT_SPREAD_RADIANS * TAU.sqrt());
-            ((1.0 - ANY_ANGLE_SHARE) * upright + ANY_ANGLE_SHARE / TAU).ln()
-        });
-        self.pooled(&self.turn) + tensor(prior.collect(), [1, TURNS], &self.turn.device())
-    }
-
-    /// The cosine and sine of the likeliest turn, `[images, 2]`.
-    pub fn direction(&self) -> Tensor<2> {
-        let circle = (0..TURNS).map(turn_radians).flat_map(|angle| [angle.cos(), angle.sin()]);
-        let circle = tensor(circle.collect(), [TURNS, 2], &self.turn.device());
-        unit(softmax(self.turn_odds() * SHARPNESS, 1).matmul(circle))
     }
 }
 

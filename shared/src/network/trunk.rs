@@ -1,6 +1,7 @@
 //! The stem and the minutiae branch: from an upright print to a grid of cells.
 
 use burn::module::Module;
+use burn::tensor::activation::sigmoid;
 use burn::tensor::{Device, Tensor};
 
 use super::Architecture;
@@ -15,8 +16,8 @@ pub const DESCRIPTOR_LEN: usize = 64;
 pub const MAP_PER_CELL: usize = 2;
 
 const MAP_VALUES: usize = MAP_PER_CELL * MAP_PER_CELL * MAP_CHANNELS;
-/// The map, the mask and the reliability, rounded up to whole vectors.
-const HEAD_WIDTH: usize = (MAP_VALUES + 2).next_multiple_of(16);
+/// The map, the mask, the reliability and the gate, rounded up to whole vectors.
+const HEAD_WIDTH: usize = (MAP_VALUES + 3).next_multiple_of(16);
 /// Pushes a descriptor's values towards ±1, since a template keeps only their signs.
 const SATURATION: f32 = 12.0;
 
@@ -44,6 +45,8 @@ pub struct CellFeatures {
     pub mask: Tensor<3>,
     /// Logit that another impression would find this cell again.
     pub reliability: Tensor<3>,
+    /// Logit that what the mask took for a finger is skin, and not some other pattern.
+    pub gate: Tensor<3>,
     /// The minutiae map, `[images, height, width, MAP_CHANNELS]`.
     pub map: Tensor<4>,
 }
@@ -81,7 +84,8 @@ impl Trunk {
             texture: cells(stem),
             descriptors: unit(soft_sign(descriptors * SATURATION)),
             mask: head.clone().narrow(2, MAP_VALUES, 1),
-            reliability: head.narrow(2, MAP_VALUES + 1, 1),
+            reliability: head.clone().narrow(2, MAP_VALUES + 1, 1),
+gate: head.narrow(2, MAP_VALUES + 2, 1),
             map: map.swap_dims(1, 2).reshape([
                 images,
                 down * MAP_PER_CELL,
@@ -89,6 +93,14 @@ impl Trunk {
                 MAP_CHANNELS,
             ]),
         }
+    }
+}
+
+impl CellFeatures {
+    /// Logit that each image is a fingerprint: the gate's mean over the mask, `[images, 1, 1]`.
+    pub fn print_logit(&self) -> Tensor<3> {
+        let weights = sigmoid(self.mask.clone().detach()).square() + 1e-6;
+        (self.gate.clone() * weights.clone()).sum_dim(1) / weights.sum_dim(1)
     }
 }
 

@@ -37,14 +37,15 @@ impl Cell {
     }
 }
 
-/// The most reliable of the cells on the finger, from the network's logits for a grid that is
-/// `across` cells wide and within [`GRID_SIDE`] both ways.
-pub fn select_cells(across: usize, descriptors: &[f32], mask: &[f32], reliability: &[f32]) -> Vec<Cell> {
+/// The cells on the finger, from the network's logits for a grid that is `across` cells wide and
+/// within [`GRID_SIDE`] both ways.
+pub(crate) fn cells_on_finger(
+    across: usize,
+    descriptors: &[f32],
+    mask: &[f32],
+    reliability: &[f32],
+) -> Vec<Cell> {
     assert!(across <= GRID_SIDE && mask.len() <= across * GRID_SIDE);
-    let mut kept: Vec<usize> = (0..mask.len()).filter(|&index| mask[index] > 0.0).collect();
-    kept.sort_by(|&a, &b| reliability[b].total_cmp(&reliability[a]));
-    kept.truncate(MAX_CELLS);
-    kept.sort_unstable();
     let cell = |index: usize| Cell {
         row: (index / across) as u8,
         column: (index % across) as u8,
@@ -53,5 +54,14 @@ pub fn select_cells(across: usize, descriptors: &[f32], mask: &[f32], reliabilit
             .iter()
             .rfold(0, |bits, &value| bits << 1 | u64::from(value > 0.0)),
     };
-    kept.into_iter().map(cell).collect()
+    (0..mask.len()).filter(|&index| mask[index] > 0.0).map(cell).collect()
+}
+
+/// The `count` most reliable of `cells`, row by row.
+pub(super) fn most_reliable(cells: &[Cell], count: usize) -> Vec<Cell> {
+    let mut kept = cells.to_vec();
+    kept.sort_by_key(|cell| std::cmp::Reverse(cell.reliability));
+    kept.truncate(count);
+    kept.sort_unstable();
+    kept
 }

@@ -9,6 +9,7 @@ pub const TEMPLATE_BYTES: usize = 4096;
 
 const MAGIC: &[u8; 4] = b"RPT\0";
 const VERSION: u16 = 1;
+const COUNTS_AT: usize = 24;
 const EMBEDDING_AT: usize = 60;
 const CELLS_AT: usize = EMBEDDING_AT + EMBEDDING_LEN;
 const CELL_BYTES: usize = 10;
@@ -23,11 +24,12 @@ impl Template {
 
     /// The template as [`TEMPLATE_BYTES`] bytes.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let count = self.cells.len() as u16;
-        let mut bytes = [&MAGIC[..], &VERSION.to_le_bytes(), &count.to_le_bytes(), &self.model.0].concat();
+        let [best, rival] = self.views.each_ref().map(|cells| (cells.len() as u16).to_le_bytes());
+        let mut bytes =
+            [&MAGIC[..], &VERSION.to_le_bytes(), &[self.quality, 0], &self.model.0, &best, &rival].concat();
         bytes.resize(EMBEDDING_AT, 0);
         bytes.extend(self.embedding.map(i8::cast_unsigned));
-        for cell in &self.cells {
+        for cell in self.views.iter().flatten() {
             let place = u16::from(cell.reliability) << 10 | u16::from(cell.row) << 5 | u16::from(cell.column);
             bytes.extend(place.to_le_bytes());
             bytes.extend(cell.bits.to_le_bytes());
@@ -40,7 +42,7 @@ impl Template {
     /// Reads what [`to_bytes`](Self::to_bytes) wrote.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         let invalid = |cause: &str| Error::InvalidTemplate(cause.to_owned());
-        let (Some(&[v0, v1, c0, c1]), true) = (bytes.get(4..8), Self::is_template(bytes)) else {
+        let (Some(&[v0, v1, quality, _]), true) = (bytes.get(4..8), Self::is_template(bytes)) else {
             return Err(invalid("it does not start as a Ridgeprint template does"));
         };
         let version = u16::from_le_bytes([v0, v1]);
@@ -54,16 +56,24 @@ impl Template {
         if crc32fast::hash(body).to_le_bytes() != checksum {
             return Err(invalid("it is damaged, for its checksum is wrong"));
         }
+        let [best, rival] = [0, 2]
+            .map(|at| usize::from(u16::from_le_bytes([body[COUNTS_AT + at], body[COUNTS_AT + at + 1]])));
         let (records, _) = body[CELLS_AT..].as_chunks::<CELL_BYTES>();
-        let records = records.get(..usize::from(u16::from_le_bytes([c0, c1]))).unwrap_or_default();
-        let cells: Vec<Cell> = records.iter().map(read_cell).collect();
+        let mut cells = records.iter().map(read_cell);
+        let views: [Vec<Cell>; 2] = [best, rival].map(|count| cells.by_ref().take(count).collect());
         let embedding = std::array::from_fn(|index| body[EMBEDDING_AT + index].cast_signed());
         // A cell stored twice would count twice in a comparison.
-        let in_order = cells.is_sorted_by(|a, b| (a.row, a.column) < (b.row, b.column));
-        if cells.is_empty() || !in_order || embedding == [0; EMBEDDING_LEN] {
+        let in_order =
+            views.iter().all(|cells| cells.is_sorted_by(|a, b| (a.row, a.column) < (b.row, b.column)));
+        if best == 0
+            || best + rival > MAX_CELLS
+            || quality > 100
+            || !in_order
+            || embedding == [0; EMBEDDING_LEN]
+        {
             return Err(invalid("it does not describe a print"));
         }
-        Ok(Self { model: ModelId(std::array::from_fn(|index| body[8 + index])), embedding, cells })
+        Ok(Self { model: ModelId(std::array::from_fn(|index| body[8 + index])), embedding, views, quality })
     }
 }
 

@@ -4,28 +4,40 @@ mod cells;
 mod format;
 
 use crate::ModelId;
-pub use cells::{Cell, GRID_SIDE, MAX_CELLS, select_cells};
+pub(crate) use cells::cells_on_finger;
+pub use cells::{Cell, GRID_SIDE, MAX_CELLS};
 pub use format::TEMPLATE_BYTES;
 
 /// The length of an embedding.
 pub const EMBEDDING_LEN: usize = 512;
 
+/// The room that the aligner's second guess may take from its first.
+const RIVAL_CELLS: usize = 140;
+/// The summed reliability of the cells of a large, clear print.
+const AMPLE_RELIABILITY: f32 = 150.0;
+
 /// A print, reduced to what is needed to compare it. It is biometric data: store it as such.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Template {
     pub(crate) model: ModelId,
     /// Scaled so that the largest value is ±127; never all zero.
     embedding: [i8; EMBEDDING_LEN],
-    /// At most [`MAX_CELLS`], row by row.
-    pub(crate) cells: Vec<Cell>,
+    /// The cells under the aligner's best guess, and under its rival if it had one. At most
+    /// [`MAX_CELLS`] in all, each list row by row.
+    views: [Vec<Cell>; 2],
+    quality: u8,
 }
 
 impl Template {
     /// `None` if the embedding has no direction.
-    pub(crate) fn new(model: ModelId, embedding: &[f32], cells: Vec<Cell>) -> Option<Self> {
+    pub(crate) fn new(model: ModelId, embedding: &[f32], [best, rival]: [&[Cell]; 2]) -> Option<Self> {
         let largest = embedding.iter().fold(0.0f32, |largest, value| largest.max(value.abs()));
         let embedding = std::array::from_fn(|index| (embedding[index] / largest * 127.0).round() as i8);
-        (embedding != [0; EMBEDDING_LEN]).then_some(Self { model, embedding, cells })
+        let rival = cells::most_reliable(rival, RIVAL_CELLS.max(MAX_CELLS.saturating_sub(best.len())));
+        let views = [cells::most_reliable(best, MAX_CELLS - rival.len()), rival];
+        let usable: f32 = best.iter().map(Cell::reliability).sum();
+        let quality = (100.0 * usable / AMPLE_RELIABILITY).round().min(100.0) as u8;
+        (embedding != [0; EMBEDDING_LEN]).then_some(Self { model, embedding, views, quality })
     }
 
     /// The model that made this template, and the only one that can compare it.
@@ -39,17 +51,15 @@ impl Template {
         self.embedding.map(|value| f32::from(value) / length)
     }
 
-    /// The cells that lie on the finger. Their places are the template's mask.
-    pub fn cells(&self) -> &[Cell] {
-        &self.cells
+    /// The cells on the finger, under each of the aligner's one or two guesses. Their places are
+    /// the template's mask.
+    pub fn views(&self) -> impl Iterator<Item = &[Cell]> + Clone {
+        self.views.iter().map(Vec::as_slice).filter(|cells| !cells.is_empty())
     }
 
     /// How much of the print another impression could be expected to confirm, from 0 to 100.
     pub fn quality(&self) -> u8 {
-        /// The summed reliability of a large, clear print.
-        const AMPLE: f32 = 220.0;
-        let usable: f32 = self.cells.iter().map(Cell::reliability).sum();
-        (100.0 * usable / AMPLE).round().min(100.0) as u8
+        self.quality
     }
 
     /// The cosine of two embeddings. It means nothing unless one model made both.

@@ -20,6 +20,23 @@ pub fn non_print([width, height]: [usize; 2], random: &mut Random) -> Impression
             _ => ink.zip(&other, |a, b| (a - b).abs()),
         };
     }
+    // Any pattern can be given a finger's outline, or be one patch of a larger scene.
+    if random.chance(0.35) {
+        let (centre, radius) = (random.point_in(width / 2, height / 2) + Point::new(64.0, 64.0), random.between(60.0, 160.0));
+        let inside = Field::from_fn(width, height, |pixel| {
+            let at = pixel - centre;
+            ((radius - at.x.hypot(at.y / 1.3).max(1.0)) / 10.0).clamp(0.0, 1.0)
+        });
+        let inside = inside.expanded(width, height);
+        ink = ink.zip(&inside, |ink, inside| ink * inside);
+        if random.chance(0.4) {
+            let around = layer(width, height, random).zip(&inside, |ink, inside| ink * (1.0 - inside));
+            ink = ink.zip(&around, |a, b| a + b);
+        }
+    }
+    if random.chance(0.5) {
+        add_noise(&mut ink, *random.pick(&[Grain::White, Grain::Fine, Grain::Speckle]), random.scale_between(0.01, 0.2), random);
+    }
     let mask = Field::from_fn(width, height, |_| 0.0);
     if random.chance(0.5) {
         Sensor::draw(random).capture(&ink, mask, random)
@@ -30,7 +47,7 @@ pub fn non_print([width, height]: [usize; 2], random: &mut Random) -> Impression
 
 fn layer(width: usize, height: usize, random: &mut Random) -> Plane {
     let blank = Plane::filled(width, height, 0.0);
-    let signed = match random.below(10) {
+    let signed = match random.below(12) {
         0..4 => waves(width, height, random),
         4 => {
             let (direction, period) = (Point::towards(random.radians()), random.scale_between(5.0, 60.0));
@@ -42,6 +59,7 @@ fn layer(width: usize, height: usize, random: &mut Random) -> Plane {
         }
         5..8 => noise(blank, random),
         8 => return writing(blank, random),
+9 => return fibres(blank, random),
         _ => return shapes(blank, random),
     };
     let (sharpness, level) = (random.scale_between(0.3, 6.0), random.normal(0.25));
@@ -99,10 +117,23 @@ fn writing(mut plane: Plane, random: &mut Random) -> Plane {
     plane
 }
 
+/// Short strokes that lean with their neighbours, like fur, grass or scratches.
+fn fibres(mut plane: Plane, random: &mut Random) -> Plane {
+    let (radians, spread) = (random.radians(), random.scale_between(0.05, 1.5));
+    let lean = Undulation::new(random.between(20.0, 80.0), random.between(0.0, 0.8), random);
+    let (length, radius) = (random.scale_between(4.0, 60.0), random.scale_between(0.5, 3.5));
+    for _ in 0..(plane.values.len() as f32 * random.between(0.1, 0.6) / (length * (radius + 1.0))) as usize {
+        let from = random.point_in(plane.width, plane.height);
+        let to = from + Point::towards(radians + lean.at(from) + random.normal(spread)) * (length * random.between(0.3, 1.5));
+        marks::stroke(&mut plane, [from, to], radius, random.between(0.0, 1.0));
+    }
+    plane
+}
+
 /// Overlapping bars and discs of every size, which have a photograph's statistics.
 fn shapes(mut plane: Plane, random: &mut Random) -> Plane {
     let (radians, spread) = (random.radians(), random.scale_between(0.02, 2.0));
-    for shape in 0..random.scale_between(1.0, 150.0) as usize {
+    for shape in 0..random.scale_between(1.0, 600.0) as usize {
         let line = marks::somewhere(
             &plane,
             random.scale_between(1.0, 400.0),

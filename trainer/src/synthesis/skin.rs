@@ -25,7 +25,7 @@ pub struct Skin {
 impl Skin {
     /// An endless family of fingers that share `flow` and a ridge period, and differ in minutiae.
     pub fn twins<'a>(flow: &'a Flow, random: &mut Random) -> impl Fn(&mut Random) -> Self + use<'a> {
-        let typical = (9.3 + random.normal(1.0)).clamp(7.4, 11.6);
+        let typical = (9.2 + random.normal(1.15)).clamp(6.8, 12.0);
         let variation = Undulation::new(50.0, random.between(0.03, 0.08), random);
         // Ridges are finer towards the tip than towards the joint.
         let widening = random.between(0.0, 0.15);

@@ -1,5 +1,6 @@
 //! Teaching the trunk: two crops of each finger, in which every cell must find its own skin again.
 
+use burn::tensor::activation::log_sigmoid;
 use burn::tensor::{Device, Int, Tensor, TensorData};
 use ridgeprint::geometry::Point;
 use ridgeprint::minutiae::{MAP_CHANNELS, MapLayout};
@@ -16,9 +17,11 @@ use crate::synthesis::{Skin, Warp, non_print};
 const SIDE: usize = 128;
 const ACROSS: usize = SIDE / CELL_STRIDE;
 const CELLS: usize = ACROSS * ACROSS;
+const NON_PRINTS: usize = 2;
 const QUERIES_PER_CROP: usize = 32;
 /// Cells of one finger closer than this, in skin pixels, are not told apart.
 const SAME_SKIN: f32 = 27.0;
+const GATE_WEIGHT: f32 = 0.15;
 const TEMPERATURE: f32 = 0.08;
 /// The squared sum of a typical crop's minutiae map.
 const MAP_ENERGY: f32 = 25.0;
@@ -45,10 +48,7 @@ impl Crop {
             Framing { side: SIDE, anchor, radians, off_centre: 50.0 },
             random,
         );
-        if random.chance(0.4) {
-            let half_sides = Point::new(random.between(80.0, 170.0), random.between(80.0, 190.0));
-            view.crop(half_sides, random.normal(0.3), random.offset(25.0));
-        }
+        sometimes_crop(&mut view, random);
         let in_crop = |point| to_input_pixel(warp.to_impression(point));
         let map = skin.minutiae.as_ref().map(|minutiae| {
             let mut moved: Vec<_> = minutiae.iter().map(|minutia| minutia.moved(in_crop)).collect();
@@ -79,6 +79,14 @@ impl Crop {
     }
 }
 
+/// Brings the edges of a small image into view.
+fn sometimes_crop(view: &mut View, random: &mut Random) {
+    if random.chance(0.4) {
+        let half_sides = Point::new(random.between(80.0, 170.0), random.between(80.0, 190.0));
+        view.crop(half_sides, random.normal(0.3), random.offset(25.0));
+    }
+}
+
 /// A cell that lies on a finger.
 #[derive(Clone, Copy)]
 struct Key {
@@ -91,7 +99,7 @@ struct Key {
 pub struct CellBatch {
     /// Two to a subject, side by side.
     crops: Vec<Crop>,
-    non_print: View,
+    non_prints: [View; NON_PRINTS],
     keys: Vec<Key>,
     /// Cells that the other crop of their finger shows too, each with the cells around it there.
     queries: Vec<(Key, [(usize, f32); 4])>,
@@ -125,12 +133,16 @@ impl CellBatch {
             );
             keys.extend(own);
         }
-        let non_print = View::of_impression(non_print([2 * SIDE; 2], random), random);
-        Self { crops, non_print, keys, queries }
+        let non_prints = std::array::from_fn(|_| {
+            let mut view = View::of_impression(non_print([2 * SIDE; 2], random), random);
+            sometimes_crop(&mut view, random);
+            view
+        });
+        Self { crops, non_prints, keys, queries }
     }
 
     fn views(&self) -> impl Iterator<Item = &View> {
-        self.crops.iter().map(|crop| &crop.view).chain([&self.non_print])
+        self.crops.iter().map(|crop| &crop.view).chain(&self.non_prints)
     }
 
     /// The trunk's losses and, with a `teacher`, the distance to its cells and embedding.
@@ -141,6 +153,7 @@ impl CellBatch {
         let mask = tensor(mask.collect(), features.mask.dims(), device);
 
         let mut losses = vec![("mask", cross_entropy(features.mask.clone(), mask.clone()).mean() * 2.0)];
+        losses.push(("gate", self.gate_loss(&features, mask.clone())));
         losses.extend(self.map_loss(features.map.clone(), device));
         if !self.queries.is_empty() {
             losses.extend(self.matching_losses(&features, device));
@@ -156,6 +169,17 @@ impl CellBatch {
             ]);
         }
         losses
+    }
+
+    /// Prints and non-prints count alike, each judged cell by cell and as a whole.
+    fn gate_loss(&self, features: &CellFeatures, mask: Tensor<3>) -> Tensor<1> {
+        let (whole, prints) = (features.print_logit(), self.crops.len());
+        let of_prints = |all: &Tensor<3>| all.clone().narrow(0, 0, prints);
+        let of_others = |all: &Tensor<3>| all.clone().narrow(0, prints, NON_PRINTS);
+        let mask = of_prints(&mask);
+        let cells = (log_sigmoid(of_prints(&features.gate)) * mask.clone()).sum() / (mask.sum() + 1.0)
+            + log_sigmoid(-of_others(&features.gate)).mean();
+        (cells + log_sigmoid(of_prints(&whole)).mean() + log_sigmoid(-of_others(&whole)).mean()) * -GATE_WEIGHT
     }
 
     fn map_loss(&self, maps: Tensor<4>, device: &Device) -> Option<(&'static str, Tensor<1>)> {
@@ -212,7 +236,7 @@ impl CellBatch {
             descriptors: first(features.descriptors),
             mask: first(features.mask.detach()),
             reliability: first(features.reliability.detach()),
-            map: features.map,
+            ..features
         };
         network.embedder.forward(features.placed(places)).unsqueeze_dim(1)
     }

@@ -5,7 +5,7 @@
 use std::collections::VecDeque;
 
 use burn::tensor::{Device, Tensor};
-use ridgeprint::extraction::Window;
+use ridgeprint::extraction::locate;
 use ridgeprint::network::{Embedder, Network, PlacedCells, tensor};
 
 use super::corpus::Corpus;
@@ -32,7 +32,7 @@ struct Print {
 impl Print {
     fn describe(view: View, network: &Network, device: &Device) -> Option<Self> {
         let input = view.input.into_tensor(device);
-        let window = pollster::block_on(Window::locate(&network.aligner, input.clone())).ok()??;
+        let window = *pollster::block_on(locate(&network.aligner, input.clone())).ok()?.first()?;
         let features = network.trunk.forward(window.cut(input));
         let mask = host(features.mask.clone());
         let on_finger: Vec<usize> = (0..mask.len()).filter(|&cell| mask[cell] > 0.0).collect();

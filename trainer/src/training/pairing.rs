@@ -3,20 +3,19 @@
 
 use burn::tensor::Device;
 use rayon::prelude::*;
-use ridgeprint::extraction::Window;
+use ridgeprint::extraction::{Window, read_cells};
 use ridgeprint::geometry::Point;
 use ridgeprint::image::{Plane, Preprocessing};
 use ridgeprint::matching::{Correspondence, Placement, cell_evidence, register};
 use ridgeprint::network::{CELL_STRIDE, Trunk};
-use ridgeprint::template::{Cell, select_cells};
+use ridgeprint::template::Cell;
 
 use super::corpus::{Corpus, RealPrint};
-use super::host;
 use super::view::to_impression_pixel;
 use crate::synthesis::{Field, Skin};
 
-/// A pair is trusted when its evidence is this many times what strangers reach.
-const MARGIN_OVER_STRANGERS: f32 = 1.25;
+/// A pair is trusted when its evidence is this far above what strangers reach.
+const MARGIN_OVER_STRANGERS: f32 = 0.15;
 /// How far a pair of cells speaks for the skin around it, in pixels.
 const REACH: f32 = 14.0;
 
@@ -30,9 +29,7 @@ impl Described {
         let input = Preprocessing::COMPACT.apply(&print.image);
         let window = Window::upright(&input);
         let features = trunk.forward(window.cut(input.into_tensor(device)));
-        let [descriptors, mask, reliability] =
-            [features.descriptors, features.mask, features.reliability].map(host);
-        Self { window, cells: select_cells(window.cells_across(), &descriptors, &mask, &reliability) }
+        Self { window, cells: pollster::block_on(read_cells(&window, &features)).unwrap_or_default() }
     }
 
     fn pixel(&self, place: Point) -> Point {
@@ -68,7 +65,7 @@ pub fn register_corpus(corpus: &mut Corpus, trunk: &Trunk, device: &Device) -> u
                 )
             };
             let ties: Vec<_> = pairs.iter().map(tie).collect();
-            (evidence > MARGIN_OVER_STRANGERS * strangers_reach)
+            (evidence > strangers_reach + MARGIN_OVER_STRANGERS)
                 .then(|| redrawn(&print.skin, &finger.prints[0].skin, &ties))
         });
         finger.registered = registered.collect();

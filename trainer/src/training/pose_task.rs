@@ -19,12 +19,17 @@ const CENTRE_UNIT: f32 = 16.0;
 
 /// A whole print of `skin`, as a reader of any size might capture it.
 pub fn whole_print(skin: &Skin, finger: Shape, radians: f32, random: &mut Random) -> (View, Warp) {
-    let anchor = skin.centre + Point::new(random.normal(38.0), random.normal(58.0));
+    // Now and then the sensor catches only the tip, a side, or the skin above the joint.
+    let anchor = match random.chance(0.2) {
+        true => skin.some_point(random),
+        false => skin.centre + Point::new(random.normal(38.0), random.normal(58.0)),
+    };
     let (mut view, warp) =
         View::of_skin(skin, finger, Framing { side: SIDE, anchor, radians, off_centre: 25.0 }, random);
     let half_width =
         if random.chance(0.12) { random.between(80.0, 125.0) } else { random.between(125.0, 220.0) };
-    let frame = if random.chance(0.3) { 0.0 } else { radians + random.normal(0.25) };
+    // The sensor's edges must say little of the finger's direction, or the aligner reads them instead.
+    let frame = if random.chance(0.6) { 0.0 } else { radians + random.normal(0.45) };
     view.crop(Point::new(half_width, half_width * random.between(1.0, 1.4)), frame, random.offset(15.0));
     (view, warp)
 }

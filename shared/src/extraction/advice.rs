@@ -1,0 +1,61 @@
+//! Why a print is poor, in terms that the person at the reader can act on.
+
+use serde::Serialize;
+
+use super::Analysis;
+
+/// Prints of at least this quality need no advice.
+const GOOD_QUALITY: u8 = 35;
+/// Fewer cells than this is a fingertip or a sliver: about 10 mm square.
+const SMALL_CELLS: usize = 150;
+/// The finger's centre should keep this share of the image's side from its edge.
+const EDGE_SHARE: f32 = 0.12;
+const LOPSIDED_SKEWNESS: f32 = 0.25;
+
+/// The main thing wrong with a poor print.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Advice {
+    /// The finger's centre is at or past the image's edge.
+    OffSensor,
+    /// Little skin touched.
+    TooSmall,
+    /// The ridges are thin and broken.
+    TooDry,
+    /// The ridges run together.
+    TooWet,
+    /// The ridges are blurred, creased or worn.
+    Unclear,
+}
+
+impl Advice {
+    /// What to tell the person.
+    pub fn message(self) -> &'static str {
+        match self {
+            Self::OffSensor => "the finger is partly off the sensor; place it in the middle",
+            Self::TooSmall => "too little of the finger touched; lay it flat",
+            Self::TooDry => "the finger is too dry; moisten it a little, or press harder",
+            Self::TooWet => "the finger is too wet; dry it, or press more lightly",
+            Self::Unclear => "the ridges are unclear; wipe the sensor and hold still, or try another finger",
+        }
+    }
+}
+
+impl Analysis {
+    /// How to get a better print; `None` if this one is good.
+    pub fn advice(&self) -> Option<Advice> {
+        if self.template.quality() >= GOOD_QUALITY {
+            return None;
+        }
+        let at_edge = |at: f32, side: usize| !(EDGE_SHARE..1.0 - EDGE_SHARE).contains(&(at / side as f32));
+        Some(match super::ridges::skewness(&self.aligned, &self.cells) {
+            _ if at_edge(self.centre.x, self.image_size[0]) || at_edge(self.centre.y, self.image_size[1]) => {
+                Advice::OffSensor
+            }
+            _ if self.cells.len() < SMALL_CELLS => Advice::TooSmall,
+            skewness if skewness < -LOPSIDED_SKEWNESS => Advice::TooDry,
+            skewness if skewness > LOPSIDED_SKEWNESS => Advice::TooWet,
+            _ => Advice::Unclear,
+        })
+    }
+}
