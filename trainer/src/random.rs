@@ -40,6 +40,16 @@ impl Random {
         self.0.random_range(0..count)
     }
 
+    /// An index into `odds`, drawn in proportion to them.
+    pub fn weighted(&mut self, odds: &[f32]) -> usize {
+        let mut left = self.between(0.0, odds.iter().sum());
+        let reached = |odds: &f32| {
+            left -= odds;
+            left < 0.0
+        };
+        odds.iter().position(reached).unwrap_or(0)
+    }
+
     pub fn pick<'a, T>(&mut self, items: &'a [T]) -> &'a T {
         &items[self.below(items.len())]
     }

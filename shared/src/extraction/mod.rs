@@ -65,7 +65,7 @@ impl Extractor {
             Some(rival) => read_cells(rival, &trunk.forward(rival.cut(input))).await?,
             None => Vec::new(),
         };
-        let embedding = embedder.forward(features.placed(window.places(&self.device)));
+        let embedding = embedder.forward(&features);
         let [aligned, embedding, map] =
             read_back([aligned.flatten(0, 3), embedding.flatten(0, 1), features.map.flatten(0, 3)]).await?;
 

@@ -28,8 +28,10 @@ pub fn period(aligned: &Plane, cells: &[Cell]) -> f32 {
     let mut repeats = [0.0; LAGS];
     for cell in cells.iter().step_by(cells.len().div_ceil(SAMPLED_CELLS).max(1)) {
         let pixels = || rows(aligned, cell).flatten();
-        let gradient = |at: usize| Point::new(values[at + 1] - values[at - 1], values[at + width] - values[at - width]);
-        let doubled = pixels().map(gradient).fold(Point::default(), |sum, gradient| sum + gradient.turned(gradient));
+        let gradient =
+            |at: usize| Point::new(values[at + 1] - values[at - 1], values[at + width] - values[at - width]);
+        let doubled =
+            pixels().map(gradient).fold(Point::default(), |sum, gradient| sum + gradient.turned(gradient));
         let step = Point::towards(doubled.radians() / 2.0) * LAG_STEP;
         for at in pixels().step_by(3) {
             let (pixel, weight) = (Point::in_grid(at, width), values[at] * cell.reliability());
@@ -41,7 +43,8 @@ pub fn period(aligned: &Plane, cells: &[Cell]) -> f32 {
     let trough = repeats.iter().position(|&repeat| repeat < 0.0).unwrap_or(LAGS - 2).clamp(1, LAGS - 2);
     let peak = (trough..LAGS - 1).max_by(|&a, &b| repeats[a].total_cmp(&repeats[b])).unwrap_or(trough);
     let [before, top, after] = [peak - 1, peak, peak + 1].map(|lag| repeats[lag]);
-    (peak as f32 + (0.5 * (after - before) / (2.0 * top - before - after).max(1e-6)).clamp(-0.5, 0.5)) * LAG_STEP
+    (peak as f32 + (0.5 * (after - before) / (2.0 * top - before - after).max(1e-6)).clamp(-0.5, 0.5))
+        * LAG_STEP
 }
 
 /// Negative where dark ridges are thinner than their valleys, and positive where they are thicker.

@@ -1,10 +1,10 @@
 //! The part of the input that is turned upright and described.
 
-use burn::tensor::{Device, Tensor};
+use burn::tensor::Tensor;
 
 use crate::geometry::Point;
 use crate::image::Plane;
-use crate::network::{CELL_STRIDE, PLACE_LEN, encode_place, sample, tensor};
+use crate::network::{CELL_STRIDE, sample, tensor};
 use crate::template::GRID_SIDE;
 
 /// The largest window: 21 × 26 mm, more than a finger lays flat.
@@ -63,13 +63,5 @@ impl Window {
         let device = input.device();
         let point = |point: Point| tensor(vec![point.x, point.y], [1, 2], &device);
         sample(input, point(self.origin), point(self.direction), self.size)
-    }
-
-    /// Where each cell lies on the finger, `[1, cells, PLACE_LEN]`.
-    pub fn places(&self, device: &Device) -> Tensor<3> {
-        let cells = self.cells_across() * self.size[1] / CELL_STRIDE;
-        let offsets = (0..cells)
-            .map(|cell| Point::in_grid(cell, self.cells_across()) * CELL_STRIDE as f32 - self.centre);
-        tensor(offsets.flat_map(encode_place).collect(), [1, cells, PLACE_LEN], device)
     }
 }

@@ -34,10 +34,8 @@ pub struct Architecture {
     pub coarse: StageSize,
     /// Further blocks of the minutiae branch, as wide as `coarse`.
     pub minutiae_blocks: usize,
-    /// Features that the texture branch pools.
-    pub texture_features: usize,
-    /// Features that the minutiae branch pools.
-    pub minutiae_features: usize,
+    /// Anchors in each of the embedder's two branches.
+    pub anchors: usize,
 }
 
 impl Architecture {
@@ -49,8 +47,7 @@ impl Architecture {
         fine: StageSize { width: 48, blocks: 1 },
         coarse: StageSize { width: 96, blocks: 1 },
         minutiae_blocks: 1,
-        texture_features: 512,
-        minutiae_features: 768,
+        anchors: 896,
     };
 
     /// The student with a deeper minutiae branch. Every student layer has its twin here, so
@@ -63,6 +60,6 @@ impl Architecture {
         stages.iter().all(|stage| (1..=384).contains(&stage.width) && stage.blocks <= 16)
             && (1..=384).contains(&self.filters)
             && self.minutiae_blocks <= 16
-            && [self.texture_features, self.minutiae_features].iter().all(|n| (1..=8192).contains(n))
+            && (1..=8192).contains(&self.anchors)
     }
 }

@@ -1,4 +1,9 @@
 //! The texture and minutiae halves of the embedding, each pooled from the cells.
+//!
+//! A branch has a set of anchors, which are descriptors of other fingers' cells. It measures how
+//! much of the print resembles each anchor, and projects that onto the directions in which
+//! fingers differ and impressions of one finger do not. Where a cell lies plays no part, so the
+//! embedding survives a partial print or a misplaced centre.
 
 use burn::module::Module;
 use burn::tensor::activation::sigmoid;
@@ -6,111 +11,67 @@ use burn::tensor::{Device, Tensor};
 
 use super::layer::{Filter, Layer, unit};
 use super::{Architecture, CellFeatures, DESCRIPTOR_LEN};
-use crate::geometry::Point;
 use crate::template::EMBEDDING_LEN;
 
-/// Values that say where a cell lies on the finger.
-pub const PLACE_LEN: usize = 16;
-
-/// Encodes a cell's offset from the finger's centre, upright and in input pixels. The waves are
-/// long because the centre is only known to within a few ridges.
-pub fn encode_place(offset: Point) -> [f32; PLACE_LEN] {
-    const WAVES: [(f32, f32); PLACE_LEN / 2] = [
-        (0.015, 0.0),
-        (0.0, 0.015),
-        (0.03, 0.0),
-        (0.0, 0.03),
-        (0.025, 0.025),
-        (0.025, -0.025),
-        (0.055, 0.0),
-        (0.0, 0.055),
-    ];
-    std::array::from_fn(|index| {
-        let (x, y) = WAVES[index / 2];
-        let phase = x * offset.x + y * offset.y;
-        if index % 2 == 0 { phase.sin() } else { phase.cos() }
-    })
-}
-
-/// Any set of cells from each print, `[images, cells, channels]`.
-#[derive(Clone)]
-pub struct PlacedCells {
-    /// The stem's features.
-    pub texture: Tensor<3>,
-    /// The minutiae branch's descriptors.
-    pub descriptors: Tensor<3>,
-    /// From [`encode_place`].
-    pub places: Tensor<3>,
-    /// How much each cell counts.
-    pub weights: Tensor<3>,
-}
-
-impl CellFeatures {
-    /// The cells at the given `places`, weighted by how far each can be trusted.
-    pub fn placed(&self, places: Tensor<3>) -> PlacedCells {
-        PlacedCells {
-            texture: self.texture.clone(),
-            descriptors: self.descriptors.clone(),
-            places,
-            weights: sigmoid(self.mask.clone()) * sigmoid(self.reliability.clone()),
-        }
-    }
-}
-
+/// One half of the embedding.
 #[derive(Module, Debug)]
-struct Pooling {
-    expand: Layer,
+pub struct Branch {
+    anchors: Layer,
     project: Layer,
+    /// The power of a cell's reliability by which it counts.
+    #[module(skip)]
+    emphasis: f32,
 }
 
-impl Pooling {
-    fn new(inputs: usize, features: usize, device: &Device) -> Self {
+impl Branch {
+    fn new(anchors: usize, emphasis: f32, device: &Device) -> Self {
         Self {
-            expand: Filter::rectified(1, 1, inputs + PLACE_LEN, features).init(device),
-            project: Filter::linear(1, features, EMBEDDING_LEN / 2).init(device),
+            anchors: Filter::rectified(1, 1, DESCRIPTOR_LEN, anchors).init(device),
+            project: Filter::linear(1, anchors, EMBEDDING_LEN / 2).init(device),
+            emphasis,
         }
     }
 
-    /// `shares` is `[images, 1, cells]` and sums to one for each image.
-    fn forward(&self, cells: Tensor<3>, places: Tensor<3>, shares: Tensor<3>) -> Tensor<2> {
-        let features = self.expand.forward(Tensor::cat(vec![cells, places], 2).unsqueeze_dim(1));
-        let mean = shares.matmul(features.squeeze_dim(1)); // [images, 1, features]
-        // The root keeps a feature that fires in many cells from drowning the rare ones.
-        let pooled = (mean + 1e-3).sqrt();
-        let centred = pooled.clone() - pooled.mean_dim(2);
-        let [images, _, width] = centred.dims();
-        self.project.forward(centred.reshape([1, 1, images, width])).reshape([images, EMBEDDING_LEN / 2])
+    /// How much each cell counts in this branch, `[images, cells, 1]`.
+    pub fn weights(&self, cells: &CellFeatures) -> Tensor<3> {
+        (sigmoid(cells.mask.clone()) * (sigmoid(cells.reliability.clone()).log() * self.emphasis).exp())
+            .detach()
+            + 1e-9
+    }
+
+    /// Each print's resemblance to each anchor, of unit length, `[images, anchors]`.
+    pub fn pooled(&self, cells: &CellFeatures) -> Tensor<2> {
+        let weights = self.weights(cells);
+        let shares = (weights.clone() / weights.sum_dim(1)).swap_dims(1, 2);
+        let resemblances = self.anchors.forward(cells.descriptors.clone().unsqueeze_dim(1)).squeeze_dim(1);
+        // The root keeps an anchor that many cells resemble from drowning the rare ones.
+        unit((shares.matmul(resemblances).squeeze_dim::<2>(1) + 1e-5).sqrt())
+    }
+
+    fn forward(&self, cells: &CellFeatures) -> Tensor<2> {
+        self.project.forward(self.pooled(cells).unsqueeze()).flatten(0, 2)
     }
 }
 
-/// The two heads whose outputs, joined, are the embedding.
+/// The two branches whose outputs, joined, are the embedding.
 #[derive(Module, Debug)]
 pub struct Embedder {
-    texture: Pooling,
-    minutiae: Pooling,
+    /// Counts all the skin nearly alike.
+    pub texture: Branch,
+    /// Counts the distinctive cells, which are those around minutiae.
+    pub minutiae: Branch,
 }
 
 impl Embedder {
     pub(super) fn new(sizes: &Architecture, device: &Device) -> Self {
         Self {
-            texture: Pooling::new(sizes.coarse.width, sizes.texture_features, device),
-            minutiae: Pooling::new(DESCRIPTOR_LEN, sizes.minutiae_features, device),
+            texture: Branch::new(sizes.anchors, 0.3, device),
+            minutiae: Branch::new(sizes.anchors, 1.5, device),
         }
     }
 
     /// Unit-length embeddings, `[images, EMBEDDING_LEN]`.
-    pub fn forward(&self, cells: PlacedCells) -> Tensor<2> {
-        let PlacedCells { texture, descriptors, places, weights } = cells;
-        let shares = (weights.clone() / (weights.sum_dim(1) + 1e-6)).swap_dims(1, 2);
-        // Both inputs get values of about one, like the places beside them.
-        let scaled = |features: Tensor<3>| {
-            let width = features.dims()[2] as f32;
-            unit(features) * width.sqrt()
-        };
-        let halves = vec![
-            self.texture.forward(scaled(texture), places.clone(), shares.clone()),
-            self.minutiae.forward(scaled(descriptors), places, shares),
-        ];
-        unit(Tensor::cat(halves, 1))
+    pub fn forward(&self, cells: &CellFeatures) -> Tensor<2> {
+        unit(Tensor::cat(vec![self.texture.forward(cells), self.minutiae.forward(cells)], 1))
     }
 }

@@ -15,7 +15,7 @@ use burn::tensor::{Device, Tensor, TensorData};
 
 pub use aligner::{Aligner, TURNS, VOTE_STRIDE, Votes, sample, turn_radians};
 pub use architecture::{Architecture, Preset, StageSize};
-pub use embedder::{Embedder, PLACE_LEN, PlacedCells, encode_place};
+pub use embedder::{Branch, Embedder};
 pub use layer::{Filter, Layer, unit};
 pub use trunk::{CELL_STRIDE, CellFeatures, DESCRIPTOR_LEN, MAP_PER_CELL, Trunk};
 pub use weights::{Array, Weights};

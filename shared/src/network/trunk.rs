@@ -37,8 +37,6 @@ pub struct Trunk {
 /// The trunk's outputs for each cell, row by row: `[images, cells, channels]`.
 #[derive(Clone)]
 pub struct CellFeatures {
-    /// The stem's output, which the texture branch pools.
-    pub texture: Tensor<3>,
     /// Descriptors of unit length.
     pub descriptors: Tensor<3>,
     /// Logit that the cell lies on a fingerprint.
@@ -70,8 +68,8 @@ impl Trunk {
     pub fn forward(&self, prints: Tensor<4>) -> CellFeatures {
         let fine = self.fine.forward(self.to_fine.forward(self.filters.forward(prints)));
         let stem = self.coarse.forward(self.to_coarse.forward(fine));
-        let branch = self.minutiae.forward(stem.clone());
-        let [images, down, across, _] = stem.dims();
+        let branch = self.minutiae.forward(stem);
+        let [images, down, across, _] = branch.dims();
         let cells = |grid: Tensor<4>| {
             let channels = grid.dims()[3];
             grid.reshape([images, down * across, channels])
@@ -81,11 +79,10 @@ impl Trunk {
         let map = head.clone().narrow(2, 0, MAP_VALUES);
         let map = map.reshape([images * down, across, MAP_PER_CELL, MAP_PER_CELL * MAP_CHANNELS]);
         CellFeatures {
-            texture: cells(stem),
             descriptors: unit(soft_sign(descriptors * SATURATION)),
             mask: head.clone().narrow(2, MAP_VALUES, 1),
             reliability: head.clone().narrow(2, MAP_VALUES + 1, 1),
-gate: head.narrow(2, MAP_VALUES + 2, 1),
+            gate: head.narrow(2, MAP_VALUES + 2, 1),
             map: map.swap_dims(1, 2).reshape([
                 images,
                 down * MAP_PER_CELL,

@@ -58,9 +58,9 @@ struct Training {
     /// Steps that train the cells and the aligner [default: 9000 for a teacher, 6000 for a student]
     #[arg(long, value_name = "N")]
     steps: Option<u64>,
-    /// Steps that then train the embedding
-    #[arg(long, value_name = "N", default_value_t = 1500)]
-    embedding_steps: u64,
+    /// Fingers that the embedding is then fitted to
+    #[arg(long, value_name = "N", default_value_t = 8000, value_parser = value_parser!(u64).range(2..))]
+    embedding_fingers: u64,
     /// Batches of eight fingers in each step; they run side by side, so this many cores are used
     #[arg(long, value_name = "N", default_value_t = 2, value_parser = value_parser!(u64).range(1..=1024))]
     groups: u64,
@@ -126,7 +126,7 @@ impl Distill {
 
 impl Training {
     fn run(self, teacher: Option<Model>, options: &Options) -> Result<()> {
-        let Self { embedding_steps, groups, learning_rate, seed, .. } = self;
+        let Self { embedding_fingers, groups, learning_rate, seed, .. } = self;
         ensure!(options.model.is_none(), "to start from a model's weights, give it with --from");
         ensure!(learning_rate > 0.0 && learning_rate.is_finite(), "--learning-rate must be above 0");
         let (architecture, precision, steps) = match (self.preset, &teacher) {
@@ -136,7 +136,7 @@ impl Training {
         let run = Run {
             recipe: Recipe {
                 steps: self.steps.unwrap_or(steps),
-                embedding_steps,
+                embedding_fingers,
                 groups,
                 learning_rate,
                 seed,

@@ -22,7 +22,8 @@ pub fn non_print([width, height]: [usize; 2], random: &mut Random) -> Impression
     }
     // Any pattern can be given a finger's outline, or be one patch of a larger scene.
     if random.chance(0.35) {
-        let (centre, radius) = (random.point_in(width / 2, height / 2) + Point::new(64.0, 64.0), random.between(60.0, 160.0));
+        let (centre, radius) =
+            (random.point_in(width / 2, height / 2) + Point::new(64.0, 64.0), random.between(60.0, 160.0));
         let inside = Field::from_fn(width, height, |pixel| {
             let at = pixel - centre;
             ((radius - at.x.hypot(at.y / 1.3).max(1.0)) / 10.0).clamp(0.0, 1.0)
@@ -35,7 +36,12 @@ pub fn non_print([width, height]: [usize; 2], random: &mut Random) -> Impression
         }
     }
     if random.chance(0.5) {
-        add_noise(&mut ink, *random.pick(&[Grain::White, Grain::Fine, Grain::Speckle]), random.scale_between(0.01, 0.2), random);
+        add_noise(
+            &mut ink,
+            *random.pick(&[Grain::White, Grain::Fine, Grain::Speckle]),
+            random.scale_between(0.01, 0.2),
+            random,
+        );
     }
     let mask = Field::from_fn(width, height, |_| 0.0);
     if random.chance(0.5) {
@@ -59,7 +65,7 @@ fn layer(width: usize, height: usize, random: &mut Random) -> Plane {
         }
         5..8 => noise(blank, random),
         8 => return writing(blank, random),
-9 => return fibres(blank, random),
+        9 => return fibres(blank, random),
         _ => return shapes(blank, random),
     };
     let (sharpness, level) = (random.scale_between(0.3, 6.0), random.normal(0.25));
@@ -124,7 +130,9 @@ fn fibres(mut plane: Plane, random: &mut Random) -> Plane {
     let (length, radius) = (random.scale_between(4.0, 60.0), random.scale_between(0.5, 3.5));
     for _ in 0..(plane.values.len() as f32 * random.between(0.1, 0.6) / (length * (radius + 1.0))) as usize {
         let from = random.point_in(plane.width, plane.height);
-        let to = from + Point::towards(radians + lean.at(from) + random.normal(spread)) * (length * random.between(0.3, 1.5));
+        let to = from
+            + Point::towards(radians + lean.at(from) + random.normal(spread))
+                * (length * random.between(0.3, 1.5));
         marks::stroke(&mut plane, [from, to], radius, random.between(0.0, 1.0));
     }
     plane

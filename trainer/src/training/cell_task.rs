@@ -4,9 +4,7 @@ use burn::tensor::activation::log_sigmoid;
 use burn::tensor::{Device, Int, Tensor, TensorData};
 use ridgeprint::geometry::Point;
 use ridgeprint::minutiae::{MAP_CHANNELS, MapLayout};
-use ridgeprint::network::{
-    CELL_STRIDE, CellFeatures, DESCRIPTOR_LEN, Network, PLACE_LEN, encode_place, tensor,
-};
+use ridgeprint::network::{CELL_STRIDE, CellFeatures, DESCRIPTOR_LEN, Network, tensor};
 
 use super::losses::{Losses, contrastive, cross_entropy};
 use super::subjects::Subject;
@@ -32,8 +30,6 @@ struct Crop {
     view: View,
     warp: Warp,
     finger: usize,
-    /// The finger's centre, in input pixels.
-    centre: Point,
     map: Option<Vec<f32>>,
 }
 
@@ -55,7 +51,7 @@ impl Crop {
             moved.retain(|minutia| view.mask_at(minutia.position) > 0.5);
             MapLayout::compact(SIDE, SIDE).encode(&moved)
         });
-        Self { view, warp, finger, centre: in_crop(skin.centre), map }
+        Self { view, warp, finger, map }
     }
 
     /// The four cells around a point of the skin and their shares, if the crop shows that point.
@@ -162,7 +158,9 @@ impl CellBatch {
             let taught = teacher.trunk.forward(prints.without_autodiff());
             let distance = |a: Tensor<3>, b: Tensor<3>| (a - b.autodiff()).square().sum_dim(2);
             let cells = distance(features.descriptors.clone(), taught.descriptors.clone()) * mask.clone();
-            let embeddings = distance(self.embed(network, features), self.embed(teacher, taught));
+            // The student's own embedder is fitted last, so here both go through the teacher's.
+            let embed = |cells: CellFeatures| teacher.embedder.forward(&first_crops(cells)).unsqueeze_dim(1);
+            let embeddings = distance(embed(features), embed(taught));
             losses.extend([
                 ("teacher's cells", cells.sum() / (mask.sum() + 1.0)),
                 ("teacher's embedding", embeddings.mean() * 0.5),
@@ -179,7 +177,8 @@ impl CellBatch {
         let mask = of_prints(&mask);
         let cells = (log_sigmoid(of_prints(&features.gate)) * mask.clone()).sum() / (mask.sum() + 1.0)
             + log_sigmoid(-of_others(&features.gate)).mean();
-        (cells + log_sigmoid(of_prints(&whole)).mean() + log_sigmoid(-of_others(&whole)).mean()) * -GATE_WEIGHT
+        (cells + log_sigmoid(of_prints(&whole)).mean() + log_sigmoid(-of_others(&whole)).mean())
+            * -GATE_WEIGHT
     }
 
     fn map_loss(&self, maps: Tensor<4>, device: &Device) -> Option<(&'static str, Tensor<1>)> {
@@ -222,24 +221,12 @@ impl CellBatch {
         let reliability = features.reliability.clone().flatten(0, 1).select(0, asked);
         vec![("cells", costs.mean()), ("reliability", cross_entropy(reliability, found).mean() * 0.5)]
     }
+}
 
-    /// The embeddings of the first few crops, `[crops, 1, EMBEDDING_LEN]`.
-    fn embed(&self, network: &Network, features: CellFeatures) -> Tensor<3> {
-        let crops = &self.crops[..EMBEDDED_CROPS.min(self.crops.len())];
-        let first = |cells: Tensor<3>| cells.narrow(0, 0, crops.len());
-        let places = crops
-            .iter()
-            .flat_map(|crop| crop.view.grid(CELL_STRIDE).flat_map(|pixel| encode_place(pixel - crop.centre)));
-        let places = tensor(places.collect(), [crops.len(), CELLS, PLACE_LEN], &features.mask.device());
-        let features = CellFeatures {
-            texture: first(features.texture),
-            descriptors: first(features.descriptors),
-            mask: first(features.mask.detach()),
-            reliability: first(features.reliability.detach()),
-            ..features
-        };
-        network.embedder.forward(features.placed(places)).unsqueeze_dim(1)
-    }
+fn first_crops(cells: CellFeatures) -> CellFeatures {
+    let [descriptors, mask, reliability] =
+        [cells.descriptors, cells.mask, cells.reliability].map(|all| all.narrow(0, 0, EMBEDDED_CROPS));
+    CellFeatures { descriptors, mask, reliability, ..cells }
 }
 
 fn indices(values: impl Iterator<Item = usize>, device: &Device) -> Tensor<1, Int> {

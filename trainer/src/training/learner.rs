@@ -11,7 +11,6 @@ use ridgeprint::network::Network;
 
 use super::cell_task::CellBatch;
 use super::corpus::Corpus;
-use super::embedding_task::{Pool, describe_fingers};
 use super::losses::Losses;
 use super::optimiser::schedule;
 use super::pose_task::PoseBatch;
@@ -24,8 +23,6 @@ const TWINS: [usize; 2] = [3, 2];
 const REAL_FINGERS: usize = 3;
 /// The aligner gains nothing from a second twin, so it sees these of a group's subjects.
 const ALIGNED_SUBJECTS: [usize; 5] = [0, 3, 5, 6, 7];
-/// Draws of new fingers that fill an empty pool, for each group.
-const POOL_START_DRAWS: u64 = 32;
 
 /// The value of each loss.
 pub type Measures = BTreeMap<&'static str, f32>;
@@ -39,7 +36,6 @@ pub struct Learner {
     pub teacher: Option<Network>,
     pub optimiser: ModuleOptimizer,
     pub corpus: Corpus,
-    pub pool: Option<Pool>,
     /// Without gradients.
     pub device: Device,
 }
@@ -47,15 +43,8 @@ pub struct Learner {
 impl Learner {
     /// Takes one step. If its loss is not finite, the network is left as it was.
     pub fn advance(&mut self) -> Result<Measures> {
-        let Recipe { steps, embedding_steps, learning_rate, groups, .. } = self.recipe;
-        let share = match self.step.checked_sub(steps) {
-            None => schedule(self.step, steps),
-            Some(step) => {
-                self.fill_pool();
-                schedule(step, embedding_steps)
-            }
-        };
-        let results: Vec<_> = (0..groups).into_par_iter().filter_map(|group| self.gradients(group)).collect();
+        let Recipe { steps, learning_rate, groups, .. } = self.recipe;
+        let results: Vec<_> = (0..groups).into_par_iter().map(|group| self.gradients(group)).collect();
         let network = self.network.clone().train();
         let (mut total, mut measures) = (GradientsAccumulator::new(), Measures::new());
         for (gradients, losses) in results {
@@ -69,25 +58,23 @@ impl Learner {
             "the loss stopped being finite at step {}; the last checkpoint is intact, and a lower --learning-rate may help",
             self.step
         );
-        self.network = self.optimiser.step(learning_rate * share, network, total.grads()).valid();
+        self.network =
+            self.optimiser.step(learning_rate * schedule(self.step, steps), network, total.grads()).valid();
         self.step += 1;
         Ok(measures)
     }
 
     /// The gradients and losses of one group, which makes its own data and its own graph.
-    pub fn gradients(&self, group: u64) -> Option<(GradientsParams, Measures)> {
+    pub fn gradients(&self, group: u64) -> (GradientsParams, Measures) {
         let mut random = Random::keyed(&[self.recipe.seed, self.step, group]);
         let (network, device) = (self.network.clone().train(), self.device.clone().autodiff());
-        let losses = match &self.pool {
-            Some(pool) => pool.losses(&network.embedder, &device, &mut random),
-            None => self.local_losses(&network, &device, &mut random),
-        };
-        let total = losses.iter().map(|(_, loss)| loss.clone()).reduce(Tensor::add)?;
+        let losses = self.losses(&network, &device, &mut random);
+        let total = Tensor::cat(losses.iter().map(|(_, loss)| loss.clone()).collect(), 0).sum();
         let gradients = GradientsParams::from_grads(total.backward(), &network);
-        Some((gradients, losses.into_iter().map(|(name, loss)| (name, host(loss)[0])).collect()))
+        (gradients, losses.into_iter().map(|(name, loss)| (name, host(loss)[0])).collect())
     }
 
-    fn local_losses(&self, network: &Network, device: &Device, random: &mut Random) -> Losses {
+    fn losses(&self, network: &Network, device: &Device, random: &mut Random) -> Losses {
         let mut subjects: Vec<Subject> =
             TWINS.iter().flat_map(|&count| Subject::twins(&self.corpus, count, random)).collect();
         subjects.extend((0..REAL_FINGERS).map(|_| Subject::real(&self.corpus, random)));
@@ -95,16 +82,5 @@ impl Learner {
         let poses = PoseBatch::draw(ALIGNED_SUBJECTS.iter().map(|&index| &subjects[index]), random);
         losses.extend(poses.losses(&network.aligner, device));
         losses
-    }
-
-    fn fill_pool(&mut self) {
-        let draws = self.recipe.groups
-            * if self.pool.is_some() { 1 } else { POOL_START_DRAWS.min(self.recipe.embedding_steps) };
-        let draw = |draw| {
-            let mut random = Random::keyed(&[self.recipe.seed, self.step, draw, 0]);
-            describe_fingers(&self.corpus, &self.network, &self.device, &mut random)
-        };
-        let fingers: Vec<_> = (0..draws).into_par_iter().flat_map_iter(draw).collect();
-        self.pool.get_or_insert_default().extend(fingers);
     }
 }

@@ -1,12 +1,13 @@
 //! Training a teacher, and distilling a student from it.
 //!
 //! Both have two phases. The first trains the trunk on pairs of crops and the aligner on whole
-//! prints. The second holds those still and trains the embedder. `docs/training.md` has the reasons.
+//! prints. The second holds those still and fits the embedder. `docs/training.md` has the reasons.
 
 mod cell_task;
 mod checkpoint;
 mod corpus;
-mod embedding_task;
+mod discriminant;
+mod embedding;
 mod learner;
 mod losses;
 mod optimiser;
@@ -29,8 +30,8 @@ pub use run::Run;
 pub struct Recipe {
     /// Steps of the first phase.
     pub steps: u64,
-    /// Steps of the second.
-    pub embedding_steps: u64,
+    /// Fingers that the second is fitted to.
+    pub embedding_fingers: u64,
     /// Batches whose gradients are summed in a step. They run side by side.
     pub groups: u64,
     /// At its peak.
@@ -40,10 +41,10 @@ pub struct Recipe {
 
 impl fmt::Display for Recipe {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let Self { steps, embedding_steps, groups, learning_rate, seed } = self;
+        let Self { steps, embedding_fingers, groups, learning_rate, seed } = self;
         write!(
             formatter,
-            "--steps {steps} --embedding-steps {embedding_steps} --groups {groups} --learning-rate {learning_rate} --seed {seed}"
+            "--steps {steps} --embedding-fingers {embedding_fingers} --groups {groups} --learning-rate {learning_rate} --seed {seed}"
         )
     }
 }

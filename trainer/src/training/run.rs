@@ -17,6 +17,7 @@ use ridgeprint::{Dpi, Model};
 use super::Recipe;
 use super::checkpoint::Checkpoint;
 use super::corpus::Corpus;
+use super::embedding::Fitting;
 use super::learner::{Learner, Measures};
 use super::optimiser::{initial_network, optimiser};
 use super::pairing::register_corpus;
@@ -26,6 +27,9 @@ use crate::files;
 const CHECKPOINT_EVERY: Duration = Duration::from_secs(120);
 /// Hundredths of the first phase at which real fingers are paired again, by the better model.
 const PAIRING_AT: [u64; 4] = [4, 15, 40, 70];
+
+/// Fingers that the embedding is fitted to when time has run out.
+const HURRIED_FINGERS: u64 = 64;
 
 /// What to train, and where.
 pub struct Run {
@@ -49,41 +53,73 @@ impl Run {
         let started = Instant::now();
         let mut learner = self.learner()?;
         let validation = Validation::new(std::mem::take(&mut learner.corpus.held_out));
-        let Recipe { steps, embedding_steps, .. } = learner.recipe;
-        let style =
-            ProgressStyle::with_template("{bar:30} {pos}/{len} steps, {per_sec}, {eta} left, loss {msg}")?;
-        let bar = ProgressBar::new(steps + embedding_steps).with_style(style).with_position(learner.step);
-        bar.reset_eta();
+        let in_time = || self.time_limit.is_none_or(|limit| started.elapsed() < limit);
+        let history = self.descend(&mut learner, &validation, &in_time)?;
 
-        let pairings = PAIRING_AT.map(|hundredths| (steps * hundredths / 100).max(1));
-        let mut pairing_due = self.start_from.is_some() || learner.step >= pairings[0];
-        let (mut saved, mut history) = (Instant::now(), Vec::new());
-        while learner.step < steps + embedding_steps {
-            if std::mem::take(&mut pairing_due) && !learner.corpus.fingers.is_empty() {
+        // Even past the time limit this is done, in haste, so that the model's cosine means something.
+        let Recipe { seed, embedding_fingers, .. } = learner.recipe;
+        let fingers = if in_time() { embedding_fingers } else { embedding_fingers.min(HURRIED_FINGERS) };
+        let bar = progress_bar(fingers, 0, "fingers for the embedding")?;
+        let fitting = Fitting {
+            corpus: &learner.corpus,
+            device: &learner.device,
+            seed,
+            anchors: self.architecture.anchors,
+            fingers,
+        };
+        learner.network = fitting.fit(learner.network, |done| {
+            bar.set_position(done);
+            in_time()
+        })?;
+        let finished = learner.step == learner.recipe.steps && bar.position() == embedding_fingers;
+        bar.finish_and_clear();
+        self.save(&learner, &validation, &history)?;
+        if !finished {
+            eprintln!("stopped at the time limit; the same command with --resume goes on");
+        }
+        Ok(())
+    }
+
+    /// The first phase. Returns the losses since the last checkpoint.
+    fn descend(
+        &self,
+        learner: &mut Learner,
+        validation: &Validation,
+        in_time: &dyn Fn() -> bool,
+    ) -> Result<Vec<Measures>> {
+        let steps = learner.recipe.steps;
+        let bar = progress_bar(steps, learner.step, "steps")?;
+        let pair = |learner: &mut Learner| {
+            if !learner.corpus.fingers.is_empty() {
                 let paired = register_corpus(&mut learner.corpus, &learner.network.trunk, &learner.device);
                 bar.suspend(|| {
                     eprintln!("step {}: paired the impressions of {paired} real fingers", learner.step)
                 });
             }
+        };
+        let pairings = PAIRING_AT.map(|hundredths| (steps * hundredths / 100).max(1));
+        if self.start_from.is_some() || learner.step >= pairings[0] {
+            pair(learner);
+        }
+        let (mut saved, mut history) = (Instant::now(), Vec::new());
+        while learner.step < steps {
             let measures = learner.advance()?;
-            pairing_due = pairings.contains(&learner.step);
-            bar.set_message(format!("{:.3}", measures.values().sum::<f32>()));
+            bar.set_message(format!(", loss {:.3}", measures.values().sum::<f32>()));
             bar.inc(1);
             history.push(measures);
-            if self.time_limit.is_some_and(|limit| started.elapsed() >= limit) {
+            if !in_time() {
                 break;
             }
-            if saved.elapsed() >= CHECKPOINT_EVERY {
-                bar.suspend(|| self.save(&learner, &validation, &std::mem::take(&mut history)))?;
+            if pairings.contains(&learner.step) {
+                pair(learner);
+            }
+            if saved.elapsed() >= CHECKPOINT_EVERY || learner.step == steps {
+                bar.suspend(|| self.save(learner, validation, &std::mem::take(&mut history)))?;
                 saved = Instant::now();
             }
         }
         bar.finish_and_clear();
-        self.save(&learner, &validation, &history)?;
-        if learner.step < steps + embedding_steps {
-            eprintln!("stopped at the time limit; the same command with --resume goes on");
-        }
-        Ok(())
+        Ok(history)
     }
 
     fn checkpoint_path(&self) -> PathBuf {
@@ -141,7 +177,6 @@ impl Run {
             teacher: self.teacher.as_ref().map(|teacher| teacher.network(&self.device)).transpose()?,
             optimiser,
             corpus,
-            pool: None,
             device: self.device.clone(),
         })
     }
@@ -171,11 +206,20 @@ impl Run {
         files::naming(&path, || {
             Ok(writeln!(File::options().create(true).append(true).open(&path)?, "{line}")?)
         })?;
-        let losses: Vec<String> = losses.iter().map(|(name, loss)| format!("{name} {loss:.3}")).collect();
-        let validation = report.map(|report| format!("; validation EER {:.2}%", 100.0 * report.eer));
-        eprintln!("step {}: {}{}", learner.step, losses.join(", "), validation.unwrap_or_default());
+        let losses = losses.iter().map(|(name, loss)| format!("{name} {loss:.3}"));
+        let validation = report.map(|report| format!("validation EER {:.2}%", 100.0 * report.eer));
+        eprintln!("step {}: {}", learner.step, losses.chain(validation).collect::<Vec<_>>().join(", "));
         Ok(())
     }
+}
+
+fn progress_bar(len: u64, done: u64, unit: &str) -> Result<ProgressBar> {
+    let style = ProgressStyle::with_template(&format!(
+        "{{bar:30}} {{pos}}/{{len}} {unit}, {{per_sec}}, {{eta}} left{{msg}}"
+    ))?;
+    let bar = ProgressBar::new(len).with_style(style).with_position(done);
+    bar.reset_eta();
+    Ok(bar)
 }
 
 /// The mean of each loss over the steps that had it.
