@@ -9,7 +9,10 @@ const site = scratch();
 cpSync(join(ROOT, "wasm-sdk/dist"), join(site, "sdk"), { recursive: true });
 cpSync(join(ROOT, "web-demo/public/samples"), site, { recursive: true });
 writeFileSync(join(site, "index.html"), "<!doctype html><title>test</title>");
-writeFileSync(join(site, "blank.pgm"), pgm(() => 1));
+writeFileSync(
+  join(site, "blank.pgm"),
+  pgm(() => 1),
+);
 
 let browser, server;
 before(async () => ([browser, server] = await Promise.all([launch({ webgpu: true }), serve(site)])));
@@ -36,7 +39,10 @@ for (const backend of ["cpu", "webgpu"]) {
     let page;
     before(async () => {
       page = await open();
-      const chosen = await page.evaluate(async (backend) => (window.engine = await sdk.createEngine({ backend })).backend, backend);
+      const chosen = await page.evaluate(
+        async (backend) => (window.engine = await sdk.createEngine({ backend })).backend,
+        backend,
+      );
       assert.equal(chosen, backend);
     });
 
@@ -46,7 +52,10 @@ for (const backend of ["cpu", "webgpu"]) {
       const native = json("extract", ...paths, "-o", folder).map(({ template }) => template);
       const fromBrowser = [];
       for (const path of paths) {
-        const bytes = await page.evaluate(async (image) => [...(await engine.extract(new Uint8Array(image))).toBytes()], [...readFileSync(path)]);
+        const bytes = await page.evaluate(
+          async (image) => [...(await engine.extract(new Uint8Array(image))).toBytes()],
+          [...readFileSync(path)],
+        );
         fromBrowser.push(join(folder, `browser-${basename(path)}.rpt`));
         writeFileSync(fromBrowser.at(-1), new Uint8Array(bytes));
       }
@@ -59,7 +68,11 @@ for (const backend of ["cpu", "webgpu"]) {
       for (let a = 0; a < paths.length; a++) {
         for (let b = 0; b < a; b++) {
           const expected = json("compare", native[a], native[b]);
-          const results = [await inBrowser(fromBrowser[a], fromBrowser[b]), await inBrowser(native[a], fromBrowser[b]), json("compare", fromBrowser[a], native[b])];
+          const results = [
+            await inBrowser(fromBrowser[a], fromBrowser[b]),
+            await inBrowser(native[a], fromBrowser[b]),
+            json("compare", fromBrowser[a], native[b]),
+          ];
           for (const { match, cosine } of results) {
             assert.equal(match, expected.match, `${paths[a]} and ${paths[b]}`);
             near(cosine, expected.cosine, 0.01, "cosine");
@@ -79,7 +92,9 @@ for (const backend of ["cpu", "webgpu"]) {
       const decisions = [];
       for (const set of evaluationSets()) {
         const names = readdirSync(set).sort();
-        decisions.push(...(await agreesWithNative([names[0], names[1], names.at(-1)].map((name) => join(set, name)))));
+        decisions.push(
+          ...(await agreesWithNative([names[0], names[1], names.at(-1)].map((name) => join(set, name)))),
+        );
       }
       assert.ok(decisions.includes(true) && decisions.includes(false));
     });
@@ -115,7 +130,10 @@ describe("choosing a backend", () => {
 
   test("auto passes over a software adapter, and loads only the CPU module", async () => {
     assert.deepEqual(await auto(await withAdapter({ isFallbackAdapter: true })), ["cpu", ["cpu.wasm"]]);
-    assert.deepEqual(await auto(await withAdapter({ description: "llvmpipe (LLVM 15)" })), ["cpu", ["cpu.wasm"]]);
+    assert.deepEqual(await auto(await withAdapter({ description: "llvmpipe (LLVM 15)" })), [
+      "cpu",
+      ["cpu.wasm"],
+    ]);
   });
 
   test("auto takes an adapter that says it is hardware, and loads only the WebGPU module", async () => {
@@ -132,7 +150,10 @@ describe("choosing a backend", () => {
     const page = await open();
     await page.evaluate(() => void delete Navigator.prototype.gpu);
     assert.deepEqual(await auto(page), ["cpu", ["cpu.wasm"]]);
-    assert.match(await page.evaluate(() => failure(sdk.createEngine({ backend: "webgpu" }))), /^backend-unavailable/);
+    assert.match(
+      await page.evaluate(() => failure(sdk.createEngine({ backend: "webgpu" }))),
+      /^backend-unavailable/,
+    );
   });
 });
 
@@ -152,10 +173,25 @@ describe("the engine", () => {
       const canvas = Object.assign(document.createElement("canvas"), { width, height });
       canvas.getContext("2d").drawImage(bitmap, 0, 0);
       const rgba = canvas.getContext("2d").getImageData(0, 0, width, height);
-      const grey = { width, height, pixels: Uint8Array.from(rgba.data.filter((_, index) => index % 4 === 0)) };
+      const grey = {
+        width,
+        height,
+        pixels: Uint8Array.from(rgba.data.filter((_, index) => index % 4 === 0)),
+      };
       const shrunkOnPage = Object.assign(new Image(50, 50), { src: "1_1.png" });
       const view = Uint8Array.from([0, ...bytes]).subarray(1);
-      const sources = [blob, bytes, bytes.buffer, view, bitmap, canvas, rgba, grey, shrunkOnPage, canvas.toDataURL()];
+      const sources = [
+        blob,
+        bytes,
+        bytes.buffer,
+        view,
+        bitmap,
+        canvas,
+        rgba,
+        grey,
+        shrunkOnPage,
+        canvas.toDataURL(),
+      ];
       return Promise.all(sources.map(async (source) => (await engine.extract(source)).toBytes().join()));
     });
     assert.equal(templates.length, 10);
@@ -164,16 +200,26 @@ describe("the engine", () => {
 
   test("the threshold moves the decision, and one that is mistyped is refused", async () => {
     const [usual, strict, ...refused] = await page.evaluate(async () => {
-      const [a, b] = [await engine.extract(await file("1_1.png")), await engine.extract(await file("1_2.png"))];
+      const [a, b] = [
+        await engine.extract(await file("1_1.png")),
+        await engine.extract(await file("1_2.png")),
+      ];
       const wrong = [60, { threshold: "60" }, { threshold: NaN }, { threshold: 0 }];
       return [
         (await engine.compare(a, b)).match,
         (await engine.compare(a, b, { threshold: 1e6 })).match,
-        ...(await Promise.all(wrong.map(async (options) => (await failure(engine.compare(a, b, options))).split(":")[0]))),
+        ...(await Promise.all(
+          wrong.map(async (options) => (await failure(engine.compare(a, b, options))).split(":")[0]),
+        )),
       ];
     });
     assert.deepEqual([usual, strict], [true, false]);
-    assert.deepEqual(refused, ["invalid-argument", "invalid-argument", "invalid-threshold", "invalid-threshold"]);
+    assert.deepEqual(refused, [
+      "invalid-argument",
+      "invalid-argument",
+      "invalid-threshold",
+      "invalid-threshold",
+    ]);
   });
 
   test("each kind of misuse has its code", async () => {
@@ -194,7 +240,8 @@ describe("the engine", () => {
         backend: () => sdk.createEngine({ backend: "cuda" }),
       };
       const results = {};
-      for (const [name, attempt] of Object.entries(attempts)) results[name] = (await failure(attempt())).split(":")[0];
+      for (const [name, attempt] of Object.entries(attempts))
+        results[name] = (await failure(attempt())).split(":")[0];
       return results;
     });
     assert.deepEqual(codes, {
@@ -212,7 +259,10 @@ describe("the engine", () => {
   });
 
   test("a wrong assetsUrl is named", async () => {
-    assert.match(await page.evaluate(() => failure(sdk.createEngine({ assetsUrl: "nowhere" }))), /^asset-unavailable: .*nowhere\//);
+    assert.match(
+      await page.evaluate(() => failure(sdk.createEngine({ assetsUrl: "nowhere" }))),
+      /^asset-unavailable: .*nowhere\//,
+    );
   });
 
   test("progress ends at the full size, and dispose ends pending and later calls", async () => {
@@ -224,7 +274,9 @@ describe("the engine", () => {
       own.dispose();
       return { last, pending: await pending, later: await failure(own.extract(print)) };
     });
-    const size = readFileSync(join(site, "sdk/cpu.wasm")).length + readFileSync(join(site, "sdk/model.safetensors")).length;
+    const size =
+      readFileSync(join(site, "sdk/cpu.wasm")).length +
+      readFileSync(join(site, "sdk/model.safetensors")).length;
     assert.deepEqual(last, { loaded: size, total: size });
     assert.match(pending, /^disposed/);
     assert.match(later, /^disposed/);
@@ -234,7 +286,9 @@ describe("the engine", () => {
     const cdn = await serve(join(site, "sdk"), { cors: { origin: "*" } });
     t.after(cdn.close);
     const remote = await open(browser, `${cdn.url}index.js`);
-    const length = await remote.evaluate(async () => Math.hypot(...(await (await sdk.createEngine()).extract(await file("1_1.png"))).embedding));
+    const length = await remote.evaluate(async () =>
+      Math.hypot(...(await (await sdk.createEngine()).extract(await file("1_1.png"))).embedding),
+    );
     near(length, 1, 1e-5);
   });
 });

@@ -6,7 +6,9 @@ import { chromium } from "playwright-core";
 
 /** With `webgpu` it has an adapter, which is a software one where there is no GPU. */
 export function launch({ webgpu = false } = {}) {
-  const executablePath = execFileSync("sh", ["-c", 'command -v "${CHROMIUM:-chromium}"'], { encoding: "utf8" }).trim();
+  const executablePath = execFileSync("sh", ["-c", 'command -v "${CHROMIUM:-chromium}"'], {
+    encoding: "utf8",
+  }).trim();
   return chromium.launch({ executablePath, args: webgpu ? ["--enable-unsafe-webgpu"] : [] });
 }
 

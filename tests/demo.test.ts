@@ -33,7 +33,11 @@ async function verdict(page) {
 }
 
 test("each sample button gives its verdict and shows both aligned prints", async () => {
-  const expected = { "Same finger": "Same finger", "Different fingers": "No match", "Look-alike fingers": "No match" };
+  const expected = {
+    "Same finger": "Same finger",
+    "Different fingers": "No match",
+    "Look-alike fingers": "No match",
+  };
   for (const [name, headline] of Object.entries(expected)) {
     const page = await open();
     await page.getByRole("button", { name }).click();
@@ -61,7 +65,9 @@ test("a blank image takes the verdict away, and its name stays text", async () =
   await drop(page, 1, sample("1_2"));
   assert.equal(await verdict(page), "Same finger");
   const name = "<b>blank.pgm";
-  await page.getByLabel("Second print: choose a file").setInputFiles({ name, mimeType: "", buffer: pgm(() => 1) });
+  await page
+    .getByLabel("Second print: choose a file")
+    .setInputFiles({ name, mimeType: "", buffer: pgm(() => 1) });
   await page.getByText(`${name}: the image is blank`).waitFor();
   assert.equal(await verdict(page), "No verdict");
   assert.equal(await page.locator("#figures").textContent(), "");

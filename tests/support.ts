@@ -11,7 +11,9 @@ export const COMMAND = join(resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "targe
 export const DATA = resolve(ROOT, process.env.RIDGEPRINT_DATA ?? "../shared/data");
 
 /** Options for a test that needs real prints. Under CI it runs, and fails, without them. */
-export const needsData = { skip: !existsSync(DATA) && process.env.CI !== "true" && `no real prints at ${DATA}` };
+export const needsData = {
+  skip: !existsSync(DATA) && process.env.CI !== "true" && `no real prints at ${DATA}`,
+};
 
 export function evaluationSets() {
   return readdirSync(join(DATA, "eval")).map((name) => join(DATA, "eval", name));
@@ -30,7 +32,10 @@ export function scratch() {
 }
 
 export function run(...args) {
-  const { status, stdout, stderr, error } = spawnSync(COMMAND, args.map(String), { encoding: "utf8", maxBuffer: 1 << 28 });
+  const { status, stdout, stderr, error } = spawnSync(COMMAND, args.map(String), {
+    encoding: "utf8",
+    maxBuffer: 1 << 28,
+  });
   assert.ifError(error);
   return { status, stdout, stderr };
 }
@@ -53,10 +58,16 @@ export function refuses(args, ...patterns) {
 
 /** A PGM file whose pixels, from 0 to 1, are `shade(x, y)`. */
 export function pgm(shade, side = 320) {
-  const pixels = Uint8ClampedArray.from({ length: side * side }, (_, i) => 255 * shade(i % side, Math.floor(i / side)));
+  const pixels = Uint8ClampedArray.from(
+    { length: side * side },
+    (_, i) => 255 * shade(i % side, Math.floor(i / side)),
+  );
   return Buffer.concat([Buffer.from(`P5 ${side} ${side} 255\n`), new Uint8Array(pixels.buffer)]);
 }
 
 export function near(actual, expected, tolerance, what = "value") {
-  assert.ok(Math.abs(actual - expected) <= tolerance, `${what}: ${actual} is not within ${tolerance} of ${expected}`);
+  assert.ok(
+    Math.abs(actual - expected) <= tolerance,
+    `${what}: ${actual} is not within ${tolerance} of ${expected}`,
+  );
 }

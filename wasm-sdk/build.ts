@@ -3,7 +3,12 @@
 import { cp, rm } from "node:fs/promises";
 import { build } from "esbuild";
 
-async function bundle(entry: string, output: string, platform: "browser" | "node", module = "cpu"): Promise<void> {
+async function bundle(
+  entry: string,
+  output: string,
+  platform: "browser" | "node",
+  module = "cpu",
+): Promise<void> {
   await build({
     entryPoints: [`js/${entry}.ts`],
     outfile: `dist/${output}.js`,
@@ -13,7 +18,12 @@ async function bundle(entry: string, output: string, platform: "browser" | "node
     platform,
     minify: entry.startsWith("worker"),
     tsconfigRaw: {
-      compilerOptions: { paths: { "#platform": [`./js/platform/${platform}.ts`], "#bindings": [`./pkg/${module}/bindings.js`] } },
+      compilerOptions: {
+        paths: {
+          "#platform": [`./js/platform/${platform}.ts`],
+          "#bindings": [`./pkg/${module}/bindings.js`],
+        },
+      },
     },
   });
 }

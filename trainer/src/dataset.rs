@@ -4,7 +4,11 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
+use rayon::prelude::*;
+use ridgeprint::{Dpi, Image};
 use walkdir::WalkDir;
+
+use crate::files;
 
 const IMAGE_EXTENSIONS: [&str; 10] =
     ["png", "jpg", "jpeg", "bmp", "tif", "tiff", "webp", "pgm", "pnm", "wsq"];
@@ -52,4 +56,20 @@ pub fn fingers(folder: &Path, with_templates: bool) -> Result<Vec<Finger>> {
     }
     ensure!(!fingers.is_empty(), "{}: no prints were found in this folder", folder.display());
     Ok(fingers.into_values().collect())
+}
+
+/// Every print under `folder` with the number of its finger, each finger's together.
+pub fn paths(folder: &Path, with_templates: bool) -> Result<Vec<(usize, PathBuf)>> {
+    let fingers = fingers(folder, with_templates)?.into_iter().enumerate();
+    Ok(fingers
+        .flat_map(|(number, finger)| finger.prints.into_iter().map(move |path| (number, path)))
+        .collect())
+}
+
+/// The same, decoded.
+pub fn images(folder: &Path, dpi: Option<Dpi>) -> Result<Vec<(usize, Image)>> {
+    paths(folder, false)?
+        .into_par_iter()
+        .map(|(finger, path)| Ok((finger, files::read_image(&path, dpi)?)))
+        .collect()
 }

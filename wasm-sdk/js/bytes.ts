@@ -8,6 +8,8 @@ export function isBytes(value: unknown): value is Bytes {
 
 /** A copy, so that the caller may reuse its buffer at once, as a reader's capture loop does. */
 export function copyOf(bytes: Bytes): Uint8Array<ArrayBuffer> {
-  const view = ArrayBuffer.isView(bytes) ? new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.byteLength) : new Uint8Array(bytes);
+  const view = ArrayBuffer.isView(bytes)
+    ? new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.byteLength)
+    : new Uint8Array(bytes);
   return view.slice();
 }

@@ -22,10 +22,12 @@ export class Connection {
         const waiter = this.#waiters.get(reply.id);
         this.#waiters.delete(reply.id);
         this.#worker.setBusy(this.#waiters.size > 0);
-        if ("failure" in reply) waiter?.reject(new RidgeprintError(reply.failure.code, reply.failure.message));
+        if ("failure" in reply)
+          waiter?.reject(new RidgeprintError(reply.failure.code, reply.failure.message));
         else waiter?.resolve(reply.result);
       },
-      onCrash: (cause) => this.close(new RidgeprintError("internal", `the engine's worker stopped: ${cause}`)),
+      onCrash: (cause) =>
+        this.close(new RidgeprintError("internal", `the engine's worker stopped: ${cause}`)),
     });
   }
 

@@ -22,7 +22,8 @@ export class Downloads {
     try {
       const response = await platform.fetch(url);
       if (!response.ok || !response.body) throw new Error(`HTTP ${String(response.status)}`);
-      if (response.headers.get("content-type")?.startsWith("text/html")) throw new Error("the server sent a web page");
+      if (response.headers.get("content-type")?.startsWith("text/html"))
+        throw new Error("the server sent a web page");
       this.#announced += Number(response.headers.get("content-length"));
       const counter = new TransformStream<Uint8Array, Uint8Array>({
         transform: (chunk, output) => {
@@ -34,7 +35,11 @@ export class Downloads {
       return new Uint8Array(await new Response(response.body.pipeThrough(counter)).arrayBuffer());
     } catch (cause) {
       const advice = "serve the package's dist folder, and point assetsUrl at it";
-      throw new RidgeprintError("asset-unavailable", `${url.href} could not be loaded (${describe(cause)}); ${advice}`, { cause });
+      throw new RidgeprintError(
+        "asset-unavailable",
+        `${url.href} could not be loaded (${describe(cause)}); ${advice}`,
+        { cause },
+      );
     }
   }
 }

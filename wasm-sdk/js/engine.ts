@@ -55,15 +55,24 @@ export async function createEngine(options: EngineOptions = {}): Promise<Engine>
   const backend: string = options.backend ?? "auto";
   if (backend === "cpu") return start("cpu", options);
   if (backend !== "auto" && backend !== "webgpu") {
-    throw new RidgeprintError("invalid-argument", `backend must be "auto", "webgpu" or "cpu", not "${backend}"`);
+    throw new RidgeprintError(
+      "invalid-argument",
+      `backend must be "auto", "webgpu" or "cpu", not "${backend}"`,
+    );
   }
   const gpu = await platform.gpu().catch(() => undefined);
   if (backend === "webgpu") {
-    if (!gpu) throw new RidgeprintError("backend-unavailable", 'there is no WebGPU adapter here; use the backend "auto" or "cpu"');
+    if (!gpu)
+      throw new RidgeprintError(
+        "backend-unavailable",
+        'there is no WebGPU adapter here; use the backend "auto" or "cpu"',
+      );
     return start("webgpu", options);
   }
   // A software adapter is many times slower than the CPU path.
-  return gpu === "hardware" ? start("webgpu", options).catch(() => start("cpu", options)) : start("cpu", options);
+  return gpu === "hardware"
+    ? start("webgpu", options).catch(() => start("cpu", options))
+    : start("cpu", options);
 }
 
 async function start(backend: Backend, options: EngineOptions): Promise<Engine> {
@@ -79,13 +88,17 @@ async function start(backend: Backend, options: EngineOptions): Promise<Engine> 
     return new WorkerEngine(connection, backend, await connection.call("load", wasm, model));
   } catch (cause) {
     const message = `the engine could not start (${describe(cause)}); check its options`;
-    const error = cause instanceof RidgeprintError ? cause : new RidgeprintError("invalid-argument", message, { cause });
+    const error =
+      cause instanceof RidgeprintError ? cause : new RidgeprintError("invalid-argument", message, { cause });
     connection?.close(error);
     throw error;
   }
 }
 
-async function modelBytes(model: NonNullable<EngineOptions["model"]>, downloads: Downloads): Promise<Uint8Array> {
+async function modelBytes(
+  model: NonNullable<EngineOptions["model"]>,
+  downloads: Downloads,
+): Promise<Uint8Array> {
   if (typeof model === "string" || model instanceof URL) return downloads.get(platform.resolve(model));
   return copyOf(isBytes(model) ? model : await model.arrayBuffer());
 }
@@ -118,7 +131,10 @@ class WorkerEngine implements Engine {
 
   async compare(a: Template, b: Template, options?: CompareOptions): Promise<Comparison> {
     if (!(a instanceof Template && b instanceof Template)) {
-      throw new RidgeprintError("invalid-argument", "compare takes two templates, from extract or Template.fromBytes");
+      throw new RidgeprintError(
+        "invalid-argument",
+        "compare takes two templates, from extract or Template.fromBytes",
+      );
     }
     return this.#connection.call("compare", a.toBytes(), b.toBytes(), numberOption(options, "threshold"));
   }

@@ -4,6 +4,7 @@ export type ErrorCode =
   | "corrupt-image"
   | "image-too-large"
   | "invalid-dpi"
+  | "wrong-dpi"
   | "blank-image"
   | "no-fingerprint"
   | "invalid-template"

@@ -6,4 +6,4 @@ export { RidgeprintError } from "./errors.js";
 export type { ErrorCode } from "./errors.js";
 export type { ImageSource } from "./input.js";
 export { Template } from "./template.js";
-export type { Backend, Comparison, Findings, GreyImage, Minutia } from "./types.js";
+export type { Advice, Backend, Comparison, Findings, GreyImage, Minutia } from "./types.js";

@@ -24,8 +24,13 @@ export async function encode(source: ImageSource): Promise<EncodedImage> {
     return raw("rgba", pixels, pixels.data);
   } catch (cause) {
     if (cause instanceof RidgeprintError) throw cause;
-    const advice = "give a Blob, a file's bytes, a data: URL, ImageData, a canvas, an image, or { width, height, pixels }";
-    throw new RidgeprintError("invalid-argument", `the print could not be read (${describe(cause)}); ${advice}`, { cause });
+    const advice =
+      "give a Blob, a file's bytes, a data: URL, ImageData, a canvas, an image, or { width, height, pixels }";
+    throw new RidgeprintError(
+      "invalid-argument",
+      `the print could not be read (${describe(cause)}); ${advice}`,
+      { cause },
+    );
   }
 }
 
@@ -34,7 +39,11 @@ function file(bytes: Bytes): EncodedImage {
   return { encoding: "file", bytes: copyOf(bytes), width: 0, height: 0 };
 }
 
-function raw(encoding: "grey" | "rgba", { width, height }: { width: number; height: number }, pixels: Bytes): EncodedImage {
+function raw(
+  encoding: "grey" | "rgba",
+  { width, height }: { width: number; height: number },
+  pixels: Bytes,
+): EncodedImage {
   checkSize(width, height);
   if (!isBytes(pixels) || pixels.byteLength !== width * height * (encoding === "grey" ? 1 : 4)) {
     throw new Error(`its pixels are not the bytes of a ${String(width)} × ${String(height)} image`);
@@ -48,7 +57,10 @@ function checkSize(width: number, height: number): void {
 }
 
 function tooLarge(limit: string): RidgeprintError {
-  return new RidgeprintError("image-too-large", `the image is too large: the limit is ${limit}; crop it to the finger`);
+  return new RidgeprintError(
+    "image-too-large",
+    `the image is too large: the limit is ${limit}; crop it to the finger`,
+  );
 }
 
 /** Decoded by hand because a strict Content-Security-Policy forbids fetching a `data:` URL. */
@@ -61,7 +73,8 @@ function fromDataUrl(url: string): Uint8Array {
 
 async function draw(source: Drawable): Promise<ImageData> {
   if ("decode" in source) await source.decode();
-  const { width, height } = "naturalWidth" in source ? { width: source.naturalWidth, height: source.naturalHeight } : source;
+  const { width, height } =
+    "naturalWidth" in source ? { width: source.naturalWidth, height: source.naturalHeight } : source;
   checkSize(width, height);
   const context = new OffscreenCanvas(width, height).getContext("2d", { willReadFrequently: true });
   if (!context) throw new Error("this browser has no 2D canvas");

@@ -28,15 +28,20 @@ export class Template {
 
   /** Reads the bytes of {@link toBytes} or of a `.rpt` file. */
   static fromBytes(source: Bytes): Template {
-    const invalid = (cause: string): Error => new RidgeprintError("invalid-template", `not a valid template: ${cause}`);
+    const invalid = (cause: string): Error =>
+      new RidgeprintError("invalid-template", `not a valid template: ${cause}`);
     if (!isBytes(source)) throw invalid("give its bytes, as a Uint8Array or an ArrayBuffer");
     const bytes = copyOf(source);
     const view = new DataView(bytes.buffer);
-    if (bytes.length < 8 || view.getUint32(0) !== MAGIC) throw invalid("it does not start as a Ridgeprint template does");
+    if (bytes.length < 8 || view.getUint32(0) !== MAGIC)
+      throw invalid("it does not start as a Ridgeprint template does");
     const version = view.getUint16(4, true);
-    if (version !== VERSION) throw invalid(`it has format version ${String(version)}; upgrade Ridgeprint to read it`);
-    if (bytes.length !== LENGTH) throw invalid(`it has ${String(bytes.length)} bytes instead of ${String(LENGTH)}`);
-    if (crc32(bytes.subarray(0, -4)) !== view.getInt32(LENGTH - 4, true)) throw invalid("it is damaged, for its checksum is wrong");
+    if (version !== VERSION)
+      throw invalid(`it has format version ${String(version)}; upgrade Ridgeprint to read it`);
+    if (bytes.length !== LENGTH)
+      throw invalid(`it has ${String(bytes.length)} bytes instead of ${String(LENGTH)}`);
+    if (crc32(bytes.subarray(0, -4)) !== view.getInt32(LENGTH - 4, true))
+      throw invalid("it is damaged, for its checksum is wrong");
     return new Template(bytes);
   }
 

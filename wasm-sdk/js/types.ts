@@ -28,10 +28,19 @@ export interface GreyImage {
   pixels: Uint8Array;
 }
 
+/** The main thing wrong with a poor print. */
+export interface Advice {
+  reason: "off-sensor" | "too-small" | "too-dry" | "too-wet" | "unclear";
+  /** What to tell the person at the reader, in English. */
+  message: string;
+}
+
 /** What the engine saw in a print. */
 export interface Findings {
   /** From 0 to 100: how much of the print another impression could confirm. */
   quality: number;
+  /** How to get a better print; `undefined` if this one is good. */
+  advice: Advice | undefined;
   /** The resolution that was stated or assumed. */
   dpi: number;
   /** How far clockwise of upright the finger lies. */

@@ -5,7 +5,7 @@
 use std::rc::Rc;
 
 use burn::tensor::Device;
-use ridgeprint::{Analysis, Dpi, Error, Image, Minutia, Model, Template, Threshold};
+use ridgeprint::{Advice, Analysis, Dpi, Error, Image, Minutia, Model, Template, Threshold};
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 use wasm_bindgen::prelude::*;
@@ -74,11 +74,18 @@ impl EncodedImage {
 struct Stages {
     template: ByteBuf,
     quality: u8,
+    advice: Option<Guidance>,
     dpi: u16,
     radians: f32,
     minutiae: Vec<Minutia>,
     iso: ByteBuf,
     aligned: Aligned,
+}
+
+#[derive(Serialize)]
+struct Guidance {
+    reason: Advice,
+    message: &'static str,
 }
 
 #[derive(Serialize)]
@@ -94,6 +101,7 @@ impl From<Analysis> for Stages {
         Self {
             template: analysis.template.to_bytes().into(),
             quality: analysis.template.quality(),
+            advice: analysis.advice().map(|reason| Guidance { reason, message: reason.message() }),
             dpi: analysis.dpi.across(),
             radians: analysis.window.direction.radians(),
             iso: analysis.iso_record().into(),

@@ -4,7 +4,10 @@ const SCALE = 3;
 const LOWEST_CONFIDENCE = 0.35;
 
 /** Paints the upright print with its minutiae, and returns how many are shown. */
-export function drawAligned(canvas: HTMLCanvasElement, { width, height, pixels, minutiae }: Analysis["aligned"]): number {
+export function drawAligned(
+  canvas: HTMLCanvasElement,
+  { width, height, pixels, minutiae }: Analysis["aligned"],
+): number {
   const rgba = new ImageData(width, height);
   pixels.forEach((grey, index) => rgba.data.set([grey, grey, grey, 255], 4 * index));
   const small = new OffscreenCanvas(width, height);

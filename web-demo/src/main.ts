@@ -7,10 +7,12 @@ const engineStatus = find(document, "#engine", HTMLElement);
 const engine = createEngine({
   backend: (new URLSearchParams(location.search).get("backend") ?? "auto") as Backend,
   assetsUrl: "ridgeprint/",
-  onProgress: ({ loaded }) => (engineStatus.textContent = `Loading the model… ${(loaded / 1e6).toFixed(1)} MB`),
+  onProgress: ({ loaded }) =>
+    (engineStatus.textContent = `Loading the model… ${(loaded / 1e6).toFixed(1)} MB`),
 });
 engine.then(
-  ({ backend }) => (engineStatus.textContent = `Running on ${backend === "webgpu" ? "WebGPU" : "the CPU"}, in this tab.`),
+  ({ backend }) =>
+    (engineStatus.textContent = `Running on ${backend === "webgpu" ? "WebGPU" : "the CPU"}, in this tab.`),
   (error: unknown) => {
     engineStatus.textContent = "The model is not loaded.";
     showNotice("failed", "Ridgeprint could not start", messageOf(error));
@@ -25,8 +27,10 @@ void judge();
 async function judge(): Promise<void> {
   const [a, b] = [first.template, second.template];
   const states = [first.state, second.state];
-  if (states.includes("failed")) showNotice("failed", "No verdict", "A print could not be used. The reason is beneath it.");
-  else if (states.includes("empty")) showNotice("waiting", "Waiting for two prints", "Add a print on each side, or try a sample.");
+  if (states.includes("failed"))
+    showNotice("failed", "No verdict", "A print could not be used. The reason is beneath it.");
+  else if (states.includes("empty"))
+    showNotice("waiting", "Waiting for two prints", "Add a print on each side, or try a sample.");
   else showNotice("waiting", "Comparing…", "This takes a moment.");
   if (!a || !b) return;
   try {
@@ -57,6 +61,7 @@ document.onpaste = (event) => place(event.clipboardData?.files, event.target);
 
 async function sample(name: string): Promise<File> {
   const response = await fetch(`samples/${name}.png`);
+  if (!response.ok) throw new Error(`${response.url} gave HTTP ${String(response.status)}`);
   return new File([await response.blob()], `Synthetic finger ${name.replace("_", ", touch ")}`);
 }
 

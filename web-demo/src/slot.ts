@@ -65,7 +65,7 @@ export class Slot {
     }
   }
 
-  #showAnalysis({ template, aligned, quality, radians, dpi }: Analysis, milliseconds: number): void {
+  #showAnalysis({ template, aligned, quality, advice, radians, dpi }: Analysis, milliseconds: number): void {
     const canvas = find(this.element, "canvas", HTMLCanvasElement);
     const minutiae = drawAligned(canvas, aligned);
     canvas.ariaLabel = `The print turned upright, with ${String(minutiae)} minutiae marked`;
@@ -76,7 +76,8 @@ export class Slot {
       `${String(dpi)} dpi`,
       `${milliseconds.toFixed(0)} ms`,
     ];
-    this.#show("ready", facts.map((fact) => fact.replace(" ", "\u00a0")).join(" · "), template);
+    const summary = facts.map((fact) => fact.replace(" ", "\u00a0")).join(" · ");
+    this.#show("ready", advice ? `${summary}\nA weak print: ${advice.message}.` : summary, template);
   }
 
   #show(state: SlotState, status: string, template?: Template): void {

@@ -31,6 +31,9 @@ function show(state: string, headline: string, explanation: string, figures: str
 function odds(score: number): string {
   if (score < 3) return "Most pairs of different fingers look this alike.";
   const oneIn = 10 ** (Math.min(score, HIGHEST_MEASURED_SCORE) / 10);
-  const count = Math.round(oneIn).toLocaleString("en", { maximumSignificantDigits: 2, roundingMode: "floor" });
+  const count = Math.round(oneIn).toLocaleString("en", {
+    maximumSignificantDigits: 2,
+    roundingMode: "floor",
+  });
   return `${score > HIGHEST_MEASURED_SCORE ? "Fewer than" : "About"} 1 in ${count} pairs of different fingers look this alike.`;
 }

@@ -13,8 +13,12 @@ const UPRIGHT_BONUS: f32 = 0.8;
 const UPRIGHT_SPREAD_RADIANS: f32 = 0.5;
 /// A rival guess within this many logits of the best is kept too.
 const DOUBT: f32 = 1.0;
+/// A print of fewer votes than this shows little of its pattern, and a second view of it costs
+/// little time and no room, so more of its rivals are kept.
+const SMALL_VOTES: usize = 42;
+const SMALL_DOUBT: f32 = 3.0;
 /// Cells still match across a smaller turn than this, so a nearer rival adds nothing.
-const RIVAL_RADIANS: f32 = 0.9;
+const RIVAL_RADIANS: f32 = 0.8;
 /// Steps of the circle, to either side of a peak, that are averaged to refine it.
 const PEAK_REACH: usize = 4;
 
@@ -32,11 +36,12 @@ pub async fn locate(aligner: &Aligner, input: Tensor<4>) -> Result<Vec<Window>> 
         return Ok(Vec::new());
     }
     let centre = Point::new(centre[0], centre[1]);
-    Ok(guesses(&turn).map(|direction| Window::around(&finger, direction, centre)).collect())
+    let doubt = if finger.len() < SMALL_VOTES { SMALL_DOUBT } else { DOUBT };
+    Ok(guesses(&turn, doubt).map(|direction| Window::around(&finger, direction, centre)).collect())
 }
 
 /// The best direction under the `logits` of each turn, and its rival if there is one.
-fn guesses(logits: &[f32]) -> impl Iterator<Item = Point> {
+fn guesses(logits: &[f32], doubt: f32) -> impl Iterator<Item = Point> {
     let odds = |turn: usize| {
         logits[turn] + UPRIGHT_BONUS * (-0.5 * (turn_radians(turn) / UPRIGHT_SPREAD_RADIANS).powi(2)).exp()
     };
@@ -44,7 +49,7 @@ fn guesses(logits: &[f32]) -> impl Iterator<Item = Point> {
     let best = (0..TURNS).max_by(likelier).unwrap_or(0);
     let far = (0..TURNS)
         .filter(|&turn| wrap_radians(turn_radians(turn) - turn_radians(best)).abs() > RIVAL_RADIANS);
-    let rival = far.max_by(likelier).filter(|&rival| odds(best) - odds(rival) < DOUBT);
+    let rival = far.max_by(likelier).filter(|&rival| odds(best) - odds(rival) < doubt);
     [best].into_iter().chain(rival).map(|peak| {
         let around = (peak + TURNS - PEAK_REACH..=peak + TURNS + PEAK_REACH).map(|turn| turn % TURNS);
         let pull =
@@ -63,7 +68,7 @@ mod tests {
         };
         let logits: Vec<f32> =
             (0..TURNS).map(|turn| peaks.iter().map(|peak| bump(turn, peak)).sum()).collect();
-        guesses(&logits).map(|direction| direction.radians().to_degrees().round() as i32).collect()
+        guesses(&logits, DOUBT).map(|direction| direction.radians().to_degrees().round() as i32).collect()
     }
 
     #[test]

@@ -36,6 +36,16 @@ impl Image {
         Ok(Self { width, height, pixels, dpi })
     }
 
+    /// An image of a plane that runs from 0 for black to 1 for white.
+    pub fn from_plane(grey: &Plane, dpi: Dpi) -> Result<Self> {
+        Self::from_pixels(
+            grey.width,
+            grey.height,
+            grey.values.iter().map(|grey| (grey * 255.0 + 0.5) as u8).collect(),
+            dpi,
+        )
+    }
+
     /// The same pixels at the resolution given, whatever the file said.
     pub fn with_dpi(self, dpi: Dpi) -> Self {
         Self { dpi, ..self }

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 const FEWEST_BEYOND: usize = 8;
 /// Points of score between the knots of a fit.
 const KNOT_SPACING: f32 = 5.0;
+const KNOTS: usize = 13;
 
 /// A rising, piecewise-linear curve through `[similarity, score]` knots. Its last piece goes on
 /// for ever, which takes the impostors' tail to be exponential.
@@ -24,35 +25,27 @@ impl Calibration {
         !self.0.is_empty()
     }
 
-    /// Fits the curve to the similarities of impostor pairs, with each of the `sets` (a sensor,
-    /// say) counting equally whatever its size. `None` if there are too few to see a tail.
+    /// Fits the curve to the similarities of impostor pairs. At each score it follows whichever of
+    /// the `sets` (a sensor, say) is hardest, so that the promise holds for all of them and not
+    /// just on average. `None` if every set is too small to show a tail.
     pub fn fit(sets: &[Vec<f32>]) -> Option<Self> {
-        let sets: Vec<_> = sets.iter().filter(|set| !set.is_empty()).collect();
-        let weighted = sets
-            .iter()
-            .flat_map(|set| set.iter().map(|&value| (value, 1.0 / (set.len() * sets.len()) as f64)));
-        let mut impostors: Vec<(f32, f64)> = weighted.collect();
-        impostors.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let heaviest = impostors.iter().map(|impostor| impostor.1).fold(0.0, f64::max);
-
-        let mut knots = vec![[impostors.first()?.0, 0.0]];
-        let mut beyond = 1.0;
-        for (similarity, weight) in impostors {
-            let [last_similarity, last_score] = knots[knots.len() - 1];
-            let score = (-10.0 * f64::log10(beyond)) as f32;
-            if beyond < FEWEST_BEYOND as f64 * heaviest / sets.len() as f64 {
-                break;
-            }
-            if score >= last_score + KNOT_SPACING && similarity > last_similarity {
-                knots.push([similarity, score]);
-            }
-            beyond -= weight;
-        }
-        // The last piece rests on few pairs, so the tail takes the gentler of the last two slopes.
-        let [.., a, b, c] = knots[..] else { return None };
-        let run = |from: [f32; 2], to: [f32; 2]| (to[0] - from[0]) / (to[1] - from[1]);
-        knots.push([c[0] + KNOT_SPACING * run(a, b).max(run(b, c)), c[1] + KNOT_SPACING]);
-        Self::try_from(knots).ok()
+        let curves: Vec<Vec<f32>> =
+            sets.iter().map(|set| similarities_at_knots(set)).filter(|curve| curve.len() >= 3).collect();
+        // Past what can be counted, each curve goes on in a straight line. Its last pieces rest on
+        // few pairs, so all take one slope: the median of each set's more cautious last two.
+        let last_steps =
+            |curve: &Vec<f32>| curve.windows(2).rev().take(2).map(|two| two[1] - two[0]).fold(0.0, f32::max);
+        let mut steps: Vec<f32> = curves.iter().map(last_steps).collect();
+        steps.sort_by(f32::total_cmp);
+        let step = *steps.get(steps.len() / 2)?;
+        let at = |curve: &Vec<f32>, knot: usize| {
+            let counted = knot.min(curve.len() - 1);
+            curve[counted] + (knot - counted) as f32 * step
+        };
+        let hardest = |knot| {
+            [curves.iter().map(|curve| at(curve, knot)).fold(f32::MIN, f32::max), knot as f32 * KNOT_SPACING]
+        };
+        Self::try_from((0..KNOTS).map(hardest).collect::<Vec<_>>()).ok()
     }
 
     /// −10·log₁₀ of the share of impostors who reach `similarity`.
@@ -62,6 +55,16 @@ impl Calibration {
         let Some(&[from, to]) = pieces.find(|piece| similarity < piece[1][0]).or(last) else { return 0.0 };
         (from[1] + (similarity - from[0]) * (to[1] - from[1]) / (to[0] - from[0])).max(0.0).min(f32::MAX)
     }
+}
+
+/// The similarity that each knot's share of `impostors` reach, for as long as enough of them do.
+fn similarities_at_knots(impostors: &[f32]) -> Vec<f32> {
+    let mut falling = impostors.to_vec();
+    falling.sort_by(|a, b| b.total_cmp(a));
+    let beyond = (0..KNOTS).map(|knot| {
+        (falling.len() as f64 * 0.1f64.powf(knot as f64 * f64::from(KNOT_SPACING) / 10.0)) as usize
+    });
+    beyond.take_while(|&count| count >= FEWEST_BEYOND).map(|count| falling[count - 1]).collect()
 }
 
 impl TryFrom<Vec<[f32; 2]>> for Calibration {

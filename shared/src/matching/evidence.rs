@@ -7,6 +7,8 @@ use crate::template::Cell;
 const NEUTRAL_SIMILARITY: f32 = 0.47;
 /// Below this, a pair is no worse for being lower: it has simply failed.
 const FAILED_SIMILARITY: f32 = 0.1;
+/// What the freedom to choose a placement is worth to a stranger. Small overlaps feel it most.
+const PLACEMENT_COST: f32 = 3.0;
 /// Keeps a few lucky cells in a small overlap from counting for much.
 const OVERLAP_PRIOR: f32 = 20.0;
 
@@ -20,5 +22,5 @@ pub fn cell_evidence(a: &[Cell], b: &[Cell], pairs: &[Correspondence]) -> f32 {
         let weight = (a[pair.from].reliability() * b[pair.to].reliability()).sqrt().sqrt();
         weight * (pair.similarity.max(FAILED_SIMILARITY) - NEUTRAL_SIMILARITY)
     };
-    pairs.iter().map(evidence).sum::<f32>() / (pairs.len() as f32 + OVERLAP_PRIOR).sqrt()
+    (pairs.iter().map(evidence).sum::<f32>() - PLACEMENT_COST) / (pairs.len() as f32 + OVERLAP_PRIOR).sqrt()
 }

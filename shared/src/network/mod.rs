@@ -18,7 +18,7 @@ pub use architecture::{Architecture, Preset, StageSize};
 pub use embedder::{Branch, Embedder};
 pub use layer::{Filter, Layer, unit};
 pub use trunk::{CELL_STRIDE, CellFeatures, DESCRIPTOR_LEN, MAP_PER_CELL, Trunk};
-pub use weights::{Array, Weights};
+pub use weights::{Array, Weights, parameter_id};
 
 /// The three parts that a print passes through, in order.
 #[derive(Module, Debug)]

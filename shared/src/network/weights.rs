@@ -19,6 +19,12 @@ pub struct Array {
 /// Parameters by their dotted paths, such as `trunk.filters.weight`.
 pub type Weights = BTreeMap<String, Array>;
 
+/// The id of the parameter at `path`. An optimiser files its state under it, so it is the same in
+/// every process.
+pub fn parameter_id(path: &str) -> ParamId {
+    ParamId::from(u64::from(crc32fast::hash(path.as_bytes())))
+}
+
 impl Network {
     /// Copies the parameters from their device. This blocks, so it is not for WebGPU.
     pub fn weights(&self) -> Weights {
@@ -73,8 +79,7 @@ impl<F: FnMut(&str, &[usize]) -> Option<Vec<f32>>> ModuleMapper for Writer<F> {
         let Some(values) = (self.source)(&path, &shape) else { return param };
         let mut param =
             Param::from_tensor(Tensor::from_data(TensorData::new(values, shape), &param.device()));
-        // An optimiser files its state under this, so it must be the same in every process.
-        param.id = ParamId::from(u64::from(crc32fast::hash(path.as_bytes())));
+        param.id = parameter_id(&path);
         param
     }
 }

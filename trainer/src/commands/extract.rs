@@ -7,6 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 use npyz::WriterBuilder;
 use rayon::prelude::*;
+use ridgeprint::{Advice, Analysis};
 use serde::Serialize;
 
 use super::Options;
@@ -34,6 +35,7 @@ struct Extracted {
     image: String,
     template: String,
     quality: u8,
+    advice: Option<Advice>,
 }
 
 impl Extract {
@@ -46,7 +48,10 @@ impl Extract {
             |result: Result<Extracted>| result.inspect_err(|error| eprintln!("refused {error:#}")).ok();
         let written: Vec<Extracted> = results.into_iter().filter_map(report).collect();
         if options.json || !written.is_empty() {
-            let line = |one: &Extracted| format!("{} (quality {})", one.template, one.quality);
+            let line = |Extracted { template, quality, advice, .. }: &Extracted| match advice {
+                Some(advice) => format!("{template} (quality {quality}: {})", advice.message()),
+                None => format!("{template} (quality {quality})"),
+            };
             options.print(&written, || written.iter().map(line).collect::<Vec<_>>().join("\n"))?;
         }
         let refused = self.images.len() - written.len();
@@ -75,6 +80,7 @@ impl Extract {
             self.output.join(path.file_stem().unwrap_or_default()).with_added_extension(extension)
         };
         let (template, analysis) = recogniser.analyse(path)?;
+        let advice = analysis.as_ref().and_then(Analysis::advice);
         if self.iso {
             let analysis = analysis.with_context(|| {
                 format!("{}: a template holds no minutiae; give the image", path.display())
@@ -97,6 +103,7 @@ impl Extract {
             image: path.display().to_string(),
             template: target("rpt").display().to_string(),
             quality: template.quality(),
+            advice,
         })
     }
 }

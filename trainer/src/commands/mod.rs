@@ -1,5 +1,7 @@
 //! The command line: one file for each command.
 
+mod audit;
+mod bench;
 mod calibrate;
 mod compare;
 mod eval;
@@ -39,6 +41,10 @@ enum Command {
     Extract(extract::Extract),
     /// Measure error rates on folders of prints named [person_]finger_impression
     Eval(eval::Eval),
+    /// Measure error rates with prints turned, inverted, rescaled and cropped
+    Audit(audit::Audit),
+    /// Time extraction and comparison beside NBIS
+    Bench(bench::Bench),
     /// Fit a model's score scale to the impostor pairs in folders of prints
     Calibrate(calibrate::Calibrate),
     /// Generate labelled synthetic prints
@@ -85,6 +91,8 @@ impl Cli {
             Command::Compare(command) => return command.run(options),
             Command::Extract(command) => command.run(options),
             Command::Eval(command) => command.run(options),
+            Command::Audit(command) => command.run(options),
+            Command::Bench(command) => command.run(options),
             Command::Calibrate(command) => command.run(options),
             Command::Synth(command) => command.run(options),
             Command::Train(command) => command.run(options),

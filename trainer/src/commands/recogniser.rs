@@ -53,12 +53,9 @@ impl Recogniser {
 
     /// Every print in a labelled folder. Those that are refused are reported and kept.
     pub fn folder(&self, folder: &Path) -> Result<Vec<Labelled>> {
-        let fingers = dataset::fingers(folder, true)?;
-        let prints = fingers.par_iter().enumerate().flat_map(|(finger, entry)| {
-            entry.prints.par_iter().map(move |path| {
-                let template = self.template(path).inspect_err(|error| eprintln!("refused {error:#}"));
-                Labelled { finger, template: template.ok() }
-            })
+        let prints = dataset::paths(folder, true)?.into_par_iter().map(|(finger, path)| {
+            let template = self.template(&path).inspect_err(|error| eprintln!("refused {error:#}"));
+            Labelled { finger, template: template.ok() }
         });
         Ok(prints.collect())
     }

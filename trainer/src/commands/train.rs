@@ -15,7 +15,7 @@ use crate::files;
 use crate::training::{Recipe, Run};
 
 const TEACHER_STEPS: u64 = 9_000;
-const STUDENT_STEPS: u64 = 6_000;
+const STUDENT_STEPS: u64 = 5_000;
 
 #[derive(Args)]
 pub struct Train {
@@ -55,7 +55,7 @@ struct Training {
     /// Go on from the checkpoint in the run's folder, if there is one
     #[arg(long)]
     resume: bool,
-    /// Steps that train the cells and the aligner [default: 9000 for a teacher, 6000 for a student]
+    /// Steps that train the cells and the aligner [default: 9000 for a teacher, 5000 for a student]
     #[arg(long, value_name = "N")]
     steps: Option<u64>,
     /// Fingers that the embedding is then fitted to

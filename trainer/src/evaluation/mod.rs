@@ -1,11 +1,20 @@
 //! Measuring a model on labelled prints, by comparing every pair of them once.
 
+mod alteration;
+mod detection;
 mod metrics;
+mod nbis;
+mod trials;
 
 use rayon::prelude::*;
 use ridgeprint::Template;
 
+pub use detection::Detection;
+#[cfg(test)]
+pub use detection::agreeing;
 pub use metrics::{REFUSED, Tradeoff};
+pub use nbis::Minutiae;
+pub use trials::{Trial, Trials};
 
 /// A print whose finger is known.
 pub struct Labelled<T = Template> {
@@ -23,11 +32,21 @@ pub struct PairScores {
 
 impl PairScores {
     pub fn measure<T: Sync>(prints: &[Labelled<T>], measure: impl Fn(&T, &T) -> f32 + Sync) -> Self {
+        Self::across(prints, prints, measure)
+    }
+
+    /// The same pairs, with the later print of each taken from `prints` and the earlier one from
+    /// `references`, which are other versions of the same prints.
+    pub fn across<T: Sync>(
+        prints: &[Labelled<T>],
+        references: &[Labelled<T>],
+        measure: impl Fn(&T, &T) -> f32 + Sync,
+    ) -> Self {
         let pair = |a: &Labelled<T>, b: &Labelled<T>| match (&a.template, &b.template) {
             (Some(a), Some(b)) => measure(a, b),
             _ => REFUSED,
         };
-        let row = |(index, a)| prints[..index].iter().map(|b| pair(a, b)).collect();
+        let row = |(index, a)| references[..index].iter().map(|b| pair(a, b)).collect();
         Self {
             fingers: prints.iter().map(|print| print.finger).collect(),
             rows: prints.par_iter().enumerate().map(row).collect(),

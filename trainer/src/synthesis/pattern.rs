@@ -97,3 +97,34 @@ impl Pattern {
         Flow::new(WIDTH, HEIGHT, doubled, area)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use ridgeprint::geometry::wrap_radians;
+
+    use super::*;
+
+    /// The places round which the ridges make half a turn forwards (cores) and backwards (deltas).
+    fn cores_and_deltas(flow: &Flow) -> [Vec<Point>; 2] {
+        let corners =
+            [(0.0, 0.0), (4.0, 0.0), (4.0, 4.0), (0.0, 4.0), (0.0, 0.0)].map(|(x, y)| Point::new(x, y));
+        let half_turns = |at: Point| {
+            let doubled = corners.map(|corner| 2.0 * flow.radians(at + corner));
+            (doubled.windows(2).map(|two| wrap_radians(two[1] - two[0])).sum::<f32>() / (2.0 * PI)).round()
+        };
+        let places = (0..WIDTH * HEIGHT / 16).map(|index| Point::in_grid(index, WIDTH / 4) * 4.0);
+        [1.0, -1.0].map(|sign| places.clone().filter(|&at| half_turns(at) == sign).collect())
+    }
+
+    #[test]
+    fn each_class_has_its_cores_and_deltas() {
+        use Pattern::*;
+        for (pattern, count, delta_side) in
+            [(Arch, 0, 0.0), (TentedArch, 1, 0.0), (LeftLoop, 1, 1.0), (RightLoop, 1, -1.0), (Whorl, 2, 0.0)]
+        {
+            let [cores, deltas] = cores_and_deltas(&pattern.flow(&mut Random::keyed(&[1])));
+            assert_eq!((cores.len(), deltas.len()), (count, count), "{pattern:?}");
+            assert!(delta_side == 0.0 || (deltas[0].x - cores[0].x).signum() == delta_side, "{pattern:?}");
+        }
+    }
+}

@@ -78,7 +78,7 @@ impl Sample {
         };
         let touch = Touch { size: SIZE, warp, pressed: warp.pixel, wear: random.between(0.1, 0.7) };
         let impression = touch.impress(skin, *sensor, random);
-        let pixels = impression.grey.values.iter().map(|grey| (grey * 255.0 + 0.5) as u8).collect();
+
         let shows = |minutia: &Minutia| {
             let Point { x, y } = minutia.position;
             (0.0..=width as f32 - 1.0).contains(&x)
@@ -88,8 +88,7 @@ impl Sample {
         let minutiae =
             skin.minutiae.iter().flatten().map(|minutia| minutia.moved(|point| warp.to_impression(point)));
         LabelledPrint {
-            image: Image::from_pixels(width, height, pixels, Dpi::default())
-                .expect("the impression has this size"),
+            image: Image::from_plane(&impression.grey, Dpi::default()).expect("the impression has this size"),
             sensor: *sensor,
             centre: warp.to_impression(skin.centre),
             radians: warp.radians,

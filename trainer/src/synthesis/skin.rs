@@ -59,3 +59,42 @@ impl Skin {
         tries.find(|&point| self.area.at(point) > 0.9).unwrap_or(self.centre)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use ridgeprint::Dpi;
+
+    use super::*;
+    use crate::evaluation::agreeing;
+    use crate::synthesis::Pattern;
+
+    /// What mindtct, which shares no code with the generator, finds on the bare skin.
+    fn detected(skin: &Skin) -> Vec<Minutia> {
+        let image = Image::from_plane(&skin.ridges.map(|ridge| 0.5 - ridge / 2.0), Dpi::default()).unwrap();
+        let grey =
+            fprint_mindtct::GrayImage::new(image.pixels(), image.width(), image.height(), 500).unwrap();
+        let minutia = |found: fprint_mindtct::Minutia| Minutia {
+            position: Point::new(found.x as f32, (image.height() as i32 - found.y) as f32),
+            // NIST's own angles point the opposite way to the standard's.
+            radians: (180.0 - found.theta as f32).to_radians(),
+            confidence: 1.0,
+        };
+        fprint_mindtct::detect_minutiae(grey).into_iter().map(minutia).collect()
+    }
+
+    #[test]
+    fn the_labelled_minutiae_are_really_there_and_a_twin_has_others() {
+        let random = &mut Random::keyed(&[3]);
+        let flow = Pattern::RightLoop.flow(random);
+        let grow = Skin::twins(&flow, random);
+        let (skin, twin) = (grow(random), grow(random));
+        let labels = skin.minutiae.as_ref().unwrap();
+        let share = |skin: &Skin| agreeing(&detected(skin), labels) as f32 / labels.len() as f32;
+        assert!(
+            labels.len() > 20 && share(&skin) > 0.6 && share(&twin) < 0.3,
+            "{} and {}",
+            share(&skin),
+            share(&twin)
+        );
+    }
+}

@@ -79,3 +79,25 @@ impl Warp {
         self.pixel + upright.turned(Point::towards(self.radians))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_warp_and_its_inverse_agree_to_within_a_pixel() {
+        for seed in 0..200 {
+            let random = &mut Random::keyed(&[seed]);
+            let (touch, finger) = (Shape::of_touch(1.4, random), Shape::of_another_finger(random));
+            let warp = Warp {
+                pixel: random.offset(50.0),
+                anchor: random.offset(50.0),
+                radians: random.radians(),
+                touch,
+                finger,
+            };
+            let pixel = warp.pixel + random.offset(80.0);
+            assert!((warp.to_impression(warp.to_skin(pixel)) - pixel).length() < 1.0, "seed {seed}");
+        }
+    }
+}

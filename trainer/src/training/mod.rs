@@ -15,6 +15,8 @@ mod pairing;
 mod pose_task;
 mod run;
 mod subjects;
+#[cfg(test)]
+mod tests;
 mod validation;
 mod view;
 

@@ -6,7 +6,9 @@ const SOFTWARE_RENDERERS = /swiftshader|llvmpipe|lavapipe|software|basic render|
 
 export const platform: Platform = {
   async gpu() {
-    const adapter = await (navigator as Partial<Navigator>).gpu?.requestAdapter({ powerPreference: "high-performance" });
+    const adapter = await (navigator as Partial<Navigator>).gpu?.requestAdapter({
+      powerPreference: "high-performance",
+    });
     if (!adapter) return undefined;
     const { isFallbackAdapter, vendor, architecture, description } = adapter.info;
     const software = isFallbackAdapter || SOFTWARE_RENDERERS.test(`${vendor} ${architecture} ${description}`);
@@ -26,7 +28,10 @@ export const platform: Platform = {
     worker.onmessage = ({ data }: MessageEvent<Reply>) => events.onReply(data);
     worker.onerror = (event) => {
       event.preventDefault();
-      events.onCrash(event.message || `${script.href} could not be started; check that it is served, and allowed by worker-src`);
+      events.onCrash(
+        event.message ||
+          `${script.href} could not be started; check that it is served, and allowed by worker-src`,
+      );
     };
     return {
       post: (request) => worker.postMessage(request),

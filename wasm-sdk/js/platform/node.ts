@@ -10,7 +10,8 @@ export const platform: Platform = {
 
   fetch: async (url) => (url.protocol === "file:" ? new Response(await readFile(url)) : fetch(url)),
 
-  resolve: (address) => (address instanceof URL || /^\w\w+:/.test(address) ? new URL(address) : pathToFileURL(address)),
+  resolve: (address) =>
+    address instanceof URL || /^\w\w+:/.test(address) ? new URL(address) : pathToFileURL(address),
 
   startWorker(_backend, _assetsUrl, events) {
     // The parent's flags, such as --input-type, may not suit a worker.

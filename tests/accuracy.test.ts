@@ -1,0 +1,66 @@
+// The shipped weights must tell fingers apart, on prints that no training run has seen.
+
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { test } from "node:test";
+import { evaluationSets, json, needsData, sample, scratch } from "./support.ts";
+
+const SOURCEAFIS_EER = {
+  fvc2002_db1_b: 0.032,
+  fvc2002_db2_b: 0.0072,
+  fvc2002_db3_b: 0.1143,
+  fvc2004_db1_b: 0.0893,
+  fvc2004_db2_b: 0.125,
+  fvc2004_db3_b: 0.0643,
+  neurotech_uareu: 0.017,
+};
+
+function atMost(value, limit, what) {
+  assert.ok(value <= limit, `${what} is ${value}, above ${limit}`);
+}
+
+const synthetic = scratch();
+json("synth", "-o", synthetic, "--fingers", 40, "--impressions", 3, "--twins", 2, "--seed", 2027);
+
+test("synthetic fingers, half of them twins, are told apart", () => {
+  const { mean } = json("eval", synthetic);
+  assert.equal(mean.refused, 0);
+  atMost(mean.score.eer, 0.02, "EER");
+  atMost(mean.cosine.eer, 0.05, "EER by cosine");
+  atMost(mean.fmr_at_threshold, 0.001, "FMR");
+  atMost(mean.fnmr_at_threshold, 0.15, "FNMR");
+});
+
+test("recalibrating changes scores and keeps templates valid", () => {
+  const [folder, pair] = [scratch(), [sample("1_1"), sample("1_2")]];
+  const model = join(folder, "model.safetensors");
+  json("calibrate", synthetic, "-o", model);
+  const templates = json("extract", ...pair, "-o", folder).map(({ template }) => template);
+  const [before, after] = [json("compare", ...templates), json("compare", ...templates, "--model", model)];
+  assert.notEqual(after.score, before.score);
+  assert.deepEqual([after.match, after.cosine], [true, before.cosine]);
+});
+
+test("real prints from seven sensors meet the targets", needsData, () => {
+  const { mean, sets } = json("eval", ...evaluationSets());
+  assert.deepEqual([sets.length, mean.prints, mean.refused], [7, 1000, 0]);
+  atMost(mean.score.eer, 0.015, "EER");
+  atMost(mean.score["fnmr_at_fmr_1e-3"], 0.034, "FNMR at FMR 0.1%");
+  atMost(mean.cosine.eer, 0.032, "EER by cosine");
+  atMost(mean.cosine["fnmr_at_fmr_1e-3"], 0.136, "FNMR by cosine");
+  atMost(mean.fmr_at_threshold, 0.0002, "FMR at the default threshold");
+  atMost(mean.fnmr_at_threshold, 0.11, "FNMR at the default threshold");
+  for (const { name, score } of sets) atMost(score.eer, SOURCEAFIS_EER[name], `EER of ${name}`);
+});
+
+test("real prints hold up in any placement, and small ones keep the score's promise", needsData, () => {
+  const { conditions, minutiae } = json("audit", ...evaluationSets());
+  const placed = conditions.filter(({ condition }) => condition.startsWith("one print"));
+  assert.equal(placed.length, 3);
+  for (const { condition, eer } of placed) atMost(eer, conditions[0].eer + 0.01, `EER with ${condition}`);
+  for (const { condition, fmr_at_scores } of conditions) {
+    [3e-2, 3e-3, 2e-4].forEach((limit, index) => atMost(fmr_at_scores[index], limit, `FMR ${condition}`));
+  }
+  assert.ok(conditions.at(-1).fnmr_at_40 < conditions[0].fnmr_at_40, "dropping poor prints must lower FNMR");
+  assert.ok(minutiae.precision > 0.8 && minutiae.recall > 0.7, JSON.stringify(minutiae));
+});

@@ -1,0 +1,75 @@
+//! Ways in which a user's capture differs from a benchmark's.
+
+use ridgeprint::geometry::Point;
+use ridgeprint::image::Plane;
+use ridgeprint::{Dpi, Image, Result};
+
+use crate::random::Random;
+use crate::synthesis::{DPI, Field, Flow};
+
+/// How far from the middle of the finger a small sensor tends to be touched, in pixels.
+const TOUCH_SPREAD: f32 = 20.0;
+
+#[derive(Clone, Copy)]
+pub enum Alteration {
+    /// By any angle.
+    Turned,
+    Inverted,
+    /// Resampled to 700 dpi, and labelled so.
+    Finer,
+    /// A square of this many pixels at 500 dpi, near the middle of the finger.
+    Cropped(usize),
+}
+
+impl Alteration {
+    pub fn apply(self, image: &Image, random: &mut Random) -> Result<Image> {
+        match self {
+            Self::Turned => {
+                Image::from_plane(&turned(&image.resampled(DPI), random.radians()), Dpi::default())
+            }
+            Self::Inverted => {
+                let pixels = image.pixels().iter().map(|pixel| 255 - pixel).collect();
+                Image::from_pixels(image.width(), image.height(), pixels, image.dpi())
+            }
+            Self::Finer => Image::from_plane(&image.resampled(700.0), Dpi::new(700.0)?),
+            Self::Cropped(side) => {
+                let (grey, middle) =
+                    (image.resampled(DPI), middle_of_finger(image) + random.offset(TOUCH_SPREAD));
+                let start = |middle: f32, len: usize| {
+                    (middle - side as f32 / 2.0).min(len as f32 - side as f32).max(0.0).round()
+                };
+                let corner = Point::new(start(middle.x, grey.width), start(middle.y, grey.height));
+                Image::from_plane(
+                    &Plane::from_fn(side, side, |pixel| grey.at(corner + pixel)),
+                    Dpi::default(),
+                )
+            }
+        }
+    }
+}
+
+/// The whole of `grey`, turned, on a ground of its top row's median shade.
+fn turned(grey: &Plane, radians: f32) -> Plane {
+    let (direction, size) = (Point::towards(radians), Point::new(grey.width as f32, grey.height as f32));
+    let (cos, sin) = (direction.x.abs(), direction.y.abs());
+    let extent = Point::new(size.x * cos + size.y * sin, size.x * sin + size.y * cos);
+    let mut top = grey.values[..grey.width].to_vec();
+    let (_, &mut ground, _) = top.select_nth_unstable_by(grey.width / 2, f32::total_cmp);
+    Plane::from_fn(extent.x.ceil() as usize, extent.y.ceil() as usize, |pixel| {
+        let source = (pixel - extent * 0.5).turned_back(direction) + size * 0.5;
+        if (0.0..size.x).contains(&source.x) && (0.0..size.y).contains(&source.y) {
+            grey.at(source)
+        } else {
+            ground
+        }
+    })
+}
+
+/// Found without the model, so that every model is given the same crops.
+fn middle_of_finger(image: &Image) -> Point {
+    let area = Flow::estimate(image).area.0;
+    let moments =
+        area.values.iter().enumerate().map(|(node, &share)| Point::in_grid(node, area.width) * share);
+    moments.fold(Point::default(), |sum, moment| sum + moment)
+        * (Field::STEP as f32 / (area.values.iter().sum::<f32>() + 1e-6))
+}
