@@ -53,7 +53,8 @@ impl Calibration {
         let mut pieces = self.0.windows(2);
         let last = pieces.clone().next_back();
         let Some(&[from, to]) = pieces.find(|piece| similarity < piece[1][0]).or(last) else { return 0.0 };
-        (from[1] + (similarity - from[0]) * (to[1] - from[1]) / (to[0] - from[0])).max(0.0).min(f32::MAX)
+        let score = from[1] + (similarity - from[0]) * (to[1] - from[1]) / (to[0] - from[0]);
+        if score > 0.0 { score.min(f32::MAX) } else { 0.0 }
     }
 }
 

@@ -16,6 +16,9 @@ pub struct Eval {
     /// Each folder is a set, in which every pair of prints is compared once
     #[arg(required = true, value_name = "DIR")]
     folders: Vec<PathBuf>,
+    /// Add a 95% interval for each set's EER by score, from resampling its fingers
+    #[arg(long)]
+    intervals: bool,
 }
 
 /// Rates from 0 to 1.
@@ -45,6 +48,7 @@ struct Figures {
 #[derive(Serialize)]
 struct Set {
     name: String,
+    eer_interval: Option<[f64; 2]>,
     #[serde(flatten)]
     figures: Figures,
 }
@@ -64,7 +68,7 @@ impl Eval {
         let sets = self
             .folders
             .iter()
-            .map(|folder| measure(folder, &recogniser, options))
+            .map(|folder| measure(folder, self.intervals, &recogniser, options))
             .collect::<Result<Vec<_>>>()?;
         let report = Report {
             model: recogniser.model.id().to_string(),
@@ -76,7 +80,7 @@ impl Eval {
     }
 }
 
-fn measure(folder: &Path, recogniser: &Recogniser, options: &Options) -> Result<Set> {
+fn measure(folder: &Path, interval: bool, recogniser: &Recogniser, options: &Options) -> Result<Set> {
     let prints = recogniser.folder(folder)?;
     let scores = PairScores::measure(&prints, |a, b| recogniser.compare(a, b).score);
     let accuracy = |scores: &PairScores| {
@@ -104,7 +108,12 @@ fn measure(folder: &Path, recogniser: &Recogniser, options: &Options) -> Result<
         fmr_at_threshold,
         fnmr_at_threshold,
     };
-    Ok(Set { name: folder.file_name().unwrap_or(folder.as_os_str()).display().to_string(), figures })
+    let eer_interval = interval.then(|| scores.eer_interval()).flatten();
+    Ok(Set {
+        eer_interval,
+        name: folder.file_name().unwrap_or(folder.as_os_str()).display().to_string(),
+        figures,
+    })
 }
 
 fn mean(sets: &[Set]) -> Figures {
@@ -152,7 +161,13 @@ fn table(report: &Report) -> String {
         format!("{:width$} {:14} | {:27} | {:27} | at score {at}", "", "", "by score", "by cosine"),
         format!("{:width$} prints refused |{rates} |{rates} |    FMR   FNMR", "set"),
     ];
-    lines.extend(report.sets.iter().map(|set| row(&set.name, &set.figures)));
+    let interval = |[low, high]: [f64; 2]| format!("  EER {:.2} to {:.2}", 100.0 * low, 100.0 * high);
+    lines.extend(
+        report
+            .sets
+            .iter()
+            .map(|set| row(&set.name, &set.figures) + &set.eer_interval.map(interval).unwrap_or_default()),
+    );
     lines.push(row("mean", &report.mean));
     lines.push("Rates are in percent. @1% and @0.1% are the FNMR at those FMRs.".to_owned());
     lines.join("\n")

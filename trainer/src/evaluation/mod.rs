@@ -16,6 +16,10 @@ pub use metrics::{REFUSED, Tradeoff};
 pub use nbis::Minutiae;
 pub use trials::{Trial, Trials};
 
+use crate::random::Random;
+
+const RESAMPLINGS: u64 = 200;
+
 /// A print whose finger is known.
 pub struct Labelled<T = Template> {
     pub finger: usize,
@@ -53,11 +57,14 @@ impl PairScores {
         }
     }
 
-    fn of_kind(&self, genuine: bool) -> Vec<f32> {
+    /// Each pair's two fingers and its score.
+    fn pairs(&self) -> impl Iterator<Item = (usize, usize, f32)> {
         let rows = self.rows.iter().zip(&self.fingers);
-        let pairs = rows
-            .flat_map(|(row, a)| row.iter().zip(&self.fingers).filter(move |&(_, b)| (a == b) == genuine));
-        pairs.map(|(&score, _)| score).collect()
+        rows.flat_map(|(row, &a)| row.iter().zip(&self.fingers).map(move |(&score, &b)| (a, b, score)))
+    }
+
+    fn of_kind(&self, genuine: bool) -> Vec<f32> {
+        self.pairs().filter(|(a, b, _)| (a == b) == genuine).map(|(_, _, score)| score).collect()
     }
 
     pub fn genuine(&self) -> Vec<f32> {
@@ -75,6 +82,27 @@ impl PairScores {
 
     pub fn tradeoff(&self) -> Option<Tradeoff> {
         Tradeoff::new(self.genuine(), self.impostor())
+    }
+
+    /// The range that holds the equal error rate in 95% of sets of as many fingers, drawn from
+    /// these with replacement. Pairs share prints, so resampling pairs would give too narrow a one.
+    pub fn eer_interval(&self) -> Option<[f64; 2]> {
+        let count = self.fingers.iter().max()? + 1;
+        let resampled = |draw| {
+            let (mut random, mut copies) = (Random::keyed(&[draw]), vec![0; count]);
+            (0..count).for_each(|_| copies[random.below(count)] += 1);
+            let (mut genuine, mut impostor) = (Vec::new(), Vec::new());
+            for (a, b, score) in self.pairs() {
+                let (kind, times) =
+                    if a == b { (&mut genuine, copies[a]) } else { (&mut impostor, copies[a] * copies[b]) };
+                kind.extend(std::iter::repeat_n(score, times));
+            }
+            Some(Tradeoff::new(genuine, impostor)?.equal_error_rate())
+        };
+        let mut rates: Vec<f64> = (0..RESAMPLINGS).into_par_iter().filter_map(resampled).collect();
+        rates.sort_by(f64::total_cmp);
+        let tail = rates.len() / 40;
+        Some([*rates.get(tail)?, rates[rates.len() - 1 - tail]])
     }
 
     /// The share of prints whose finger is among the `k` best, when each finger's first
