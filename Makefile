@@ -15,6 +15,7 @@ demo: site
 	tsx web-demo/serve.ts $(PORT)
 
 test: lint test-tools site package
+	cargo build --release --locked
 	cargo test --release --locked
 	tsx --test --test-concurrency=1 --test-reporter=spec tests/*.test.ts
 

@@ -163,8 +163,9 @@ describe("extract", () => {
     const minutiae = (path) => {
       const record = readFileSync(path);
       const at = (index) => ({
-        x: record.readUInt16BE(28 + 6 * index) & 0x3fff,
-        y: record.readUInt16BE(30 + 6 * index),
+        // The other record is of this 388 × 374 image stretched to another size.
+        x: ((record.readUInt16BE(28 + 6 * index) & 0x3fff) * 388) / record.readUInt16BE(14),
+        y: (record.readUInt16BE(30 + 6 * index) * 374) / record.readUInt16BE(16),
         angle: record[32 + 6 * index],
       });
       return Array.from({ length: record[27] }, (_, index) => at(index));

@@ -31,11 +31,10 @@ impl Calibration {
     pub fn fit(sets: &[Vec<f32>]) -> Option<Self> {
         let curves: Vec<Vec<f32>> =
             sets.iter().map(|set| similarities_at_knots(set)).filter(|curve| curve.len() >= 3).collect();
-        // Past what can be counted, each curve goes on in a straight line. Its last pieces rest on
-        // few pairs, so all take one slope: the median of each set's more cautious last two.
-        let last_steps =
-            |curve: &Vec<f32>| curve.windows(2).rev().take(2).map(|two| two[1] - two[0]).fold(0.0, f32::max);
-        let mut steps: Vec<f32> = curves.iter().map(last_steps).collect();
+        // Past what can be counted, each curve goes on in a straight line. Its last piece rests on
+        // few pairs, so all take the median slope.
+        let mut steps: Vec<f32> =
+            curves.iter().map(|curve| curve[curve.len() - 1] - curve[curve.len() - 2]).collect();
         steps.sort_by(f32::total_cmp);
         let step = *steps.get(steps.len() / 2)?;
         let at = |curve: &Vec<f32>, knot: usize| {

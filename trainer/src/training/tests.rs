@@ -81,7 +81,10 @@ fn a_step_on_wgpu_has_the_cpus_losses_and_gradients() {
         let mut learner = learner(10, device);
         let gradients = weight_gradients(&learner, &learner.gradients(0).0);
         learner.advance().unwrap();
-        (gradients, learner.advance().unwrap())
+        let losses = learner.advance().unwrap();
+        // A software driver crashes if the process ends while it is still working.
+        learner.device.sync().unwrap();
+        (gradients, losses)
     });
     for ((path, cpu), (_, gpu)) in cpu_gradients.iter().zip(&gpu_gradients) {
         let difference = length(cpu.iter().zip(gpu).map(|(a, b)| a - b));
