@@ -47,6 +47,11 @@ impl Calibration {
         Self::try_from((0..KNOTS).map(hardest).collect::<Vec<_>>()).ok()
     }
 
+    /// The same curve, with every score lower by `points`.
+    pub fn lowered(self, points: u8) -> Self {
+        Self(self.0.into_iter().map(|[similarity, score]| [similarity, score - f32::from(points)]).collect())
+    }
+
     /// −10·log₁₀ of the share of impostors who reach `similarity`.
     pub fn score(&self, similarity: f32) -> f32 {
         let mut pieces = self.0.windows(2);

@@ -23,6 +23,9 @@ pub struct Calibrate {
     /// Where to write the recalibrated model. Its identity, and so its templates, stay the same
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
+    /// Points taken off every score, as an allowance for sensors and people unlike these
+    #[arg(long, value_name = "POINTS", default_value_t = 5)]
+    margin: u8,
 }
 
 /// How a set fares under a calibration fitted to all the others.
@@ -41,12 +44,13 @@ impl Calibrate {
         let measure = |folder: &PathBuf| Ok(PairScores::measure(&recogniser.folder(folder)?, similarity));
         let sets = self.folders.iter().map(measure).collect::<Result<Vec<_>>>()?;
         let impostors: Vec<Vec<f32>> = sets.iter().map(PairScores::compared_impostors).collect();
-        let calibration = Calibration::fit(&impostors)
+        let fit = |sets: &[Vec<f32>]| Some(Calibration::fit(sets)?.lowered(self.margin));
+        let calibration = fit(&impostors)
             .context("there are too few impostor pairs to calibrate; give at least 20 fingers")?;
         files::write(&self.output, &recogniser.model.with_calibration(calibration).to_bytes())?;
 
         let leave_out = |index: usize| {
-            let others = Calibration::fit(&[&impostors[..index], &impostors[index + 1..]].concat())?;
+            let others = fit(&[&impostors[..index], &impostors[index + 1..]].concat())?;
             let reaching = |values: &[f32], score: f32| {
                 values.iter().filter(|&&value| others.score(value) >= score).count()
             };
