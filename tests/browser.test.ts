@@ -157,6 +157,27 @@ describe("choosing a backend", () => {
   });
 });
 
+test("text in real fonts is refused", async () => {
+  const page = await open();
+  const results = await page.evaluate(async () => {
+    const engine = await sdk.createEngine({ backend: "cpu" });
+    const words =
+      "Sphinx of black quartz, judge my vow; then pack my box with five dozen liquor jugs. ".repeat(3);
+    const results = [];
+    for (const face of ["serif", "sans-serif", "monospace"]) {
+      for (const size of [9, 14, 20, 28, 40]) {
+        const context = new OffscreenCanvas(388, 374).getContext("2d");
+        context.font = `${size}px ${face}`;
+        for (let line = 1; line < 40; line++)
+          context.fillText(words.slice((line * 17) % 80), 0, line * size * 1.15);
+        results.push(`${context.font} ${await failure(engine.extract(context.canvas))}`);
+      }
+    }
+    return results;
+  });
+  for (const result of results) assert.match(result, /no-fingerprint|wrong-dpi/);
+});
+
 describe("the engine", () => {
   let page;
   before(async () => {

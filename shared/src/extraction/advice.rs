@@ -3,20 +3,23 @@
 use serde::Serialize;
 
 use super::Analysis;
+use crate::geometry::Point;
 
 /// Prints of at least this quality need no advice.
 const GOOD_QUALITY: u8 = 35;
 /// Fewer cells than this is a fingertip or a sliver: about 10 mm square.
 const SMALL_CELLS: usize = 150;
 /// The finger's centre should keep this share of the image's side from its edge.
-const EDGE_SHARE: f32 = 0.12;
+const CENTRE_MARGIN: f32 = 0.12;
+/// The same for the middle of the skin that shows.
+const MIDDLE_MARGIN: f32 = 0.25;
 const LOPSIDED_SKEWNESS: f32 = 0.25;
 
 /// The main thing wrong with a poor print.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Advice {
-    /// The finger's centre is at or past the image's edge.
+    /// The finger lies at the image's edge.
     OffSensor,
     /// Little skin touched.
     TooSmall,
@@ -47,9 +50,12 @@ impl Analysis {
         if self.template.quality() >= GOOD_QUALITY {
             return None;
         }
-        let at_edge = |at: f32, side: usize| !(EDGE_SHARE..1.0 - EDGE_SHARE).contains(&(at / side as f32));
+        let near_edge = |point: Point, share: f32| {
+            let shares = [point.x / self.image_size[0] as f32, point.y / self.image_size[1] as f32];
+            shares.iter().any(|at| !(share..1.0 - share).contains(at))
+        };
         Some(match super::ridges::skewness(&self.aligned, &self.cells) {
-            _ if at_edge(self.centre.x, self.image_size[0]) || at_edge(self.centre.y, self.image_size[1]) => {
+            _ if near_edge(self.centre, CENTRE_MARGIN) || near_edge(self.middle, MIDDLE_MARGIN) => {
                 Advice::OffSensor
             }
             _ if self.cells.len() < SMALL_CELLS => Advice::TooSmall,

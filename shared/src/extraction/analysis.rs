@@ -24,6 +24,8 @@ pub struct Analysis {
     pub minutiae: Vec<Minutia>,
     /// The point that the ridges arch over, in the pixels of the image.
     pub centre: Point,
+    /// The middle of the skin that shows, in the same pixels.
+    pub middle: Point,
     /// The image's width and height.
     pub image_size: [usize; 2],
     /// The resolution that the image was taken to have.

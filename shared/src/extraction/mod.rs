@@ -24,8 +24,6 @@ pub use window::Window;
 const LONGEST_SIDE_INCHES: f32 = 6.0;
 /// The least skin that is called a fingerprint: about 4.5 mm square.
 const FEWEST_CELLS: usize = 30;
-/// Refusing a poor print costs more than a doubt is worth, so the gate leans towards accepting.
-const LEAST_PRINT_LOGIT: f32 = -1.0;
 /// An input with no normalised value beyond this has nothing on it.
 const FAINTEST_DETAIL: f32 = 0.3;
 
@@ -58,7 +56,7 @@ impl Extractor {
         let features = trunk.forward(aligned.clone());
         let cells = read_cells(&window, &features).await?;
         let [print_logit] = read_back([features.print_logit().flatten(0, 2)]).await?;
-        if cells.len() < FEWEST_CELLS || print_logit[0] < LEAST_PRINT_LOGIT {
+        if cells.len() < FEWEST_CELLS || print_logit[0] < 0.0 {
             return Ok(None);
         }
         let rival_cells = match windows.get(1) {
@@ -73,6 +71,8 @@ impl Extractor {
         let mut aligned_minutiae = MapLayout::compact(width, height).decode(&map);
         aligned_minutiae.retain(|minutia| is_on(&cells, minutia.position));
         let to_image = |pixel| image.pixel_at(window.to_input(pixel), self.preprocessing.dpi);
+        let middle = cells.iter().fold(Point::default(), |sum, cell| sum + cell.place())
+            * (CELL_STRIDE as f32 / cells.len() as f32);
         Ok(Template::new(self.model, &embedding, [&cells, &rival_cells]).map(|template| Analysis {
             template,
             aligned: Plane { width, height, values: aligned },
@@ -81,6 +81,7 @@ impl Extractor {
             minutiae: aligned_minutiae.iter().map(|minutia| minutia.moved(to_image)).collect(),
             aligned_minutiae,
             centre: to_image(window.centre),
+            middle: to_image(middle),
             image_size: [image.width(), image.height()],
             dpi: image.dpi(),
         }))

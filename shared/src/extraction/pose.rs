@@ -13,6 +13,8 @@ const UPRIGHT_BONUS: f32 = 0.8;
 const UPRIGHT_SPREAD_RADIANS: f32 = 0.5;
 /// A rival guess within this many logits of the best is kept too.
 const DOUBT: f32 = 1.0;
+/// When the best guess is not upright, an upright rival is kept from this much further behind.
+const UPRIGHT_DOUBT: f32 = 2.0;
 /// A print of fewer votes than this shows little of its pattern, and a second view of it costs
 /// little time and no room, so more of its rivals are kept.
 const SMALL_VOTES: usize = 42;
@@ -42,14 +44,14 @@ pub async fn locate(aligner: &Aligner, input: Tensor<4>) -> Result<Vec<Window>> 
 
 /// The best direction under the `logits` of each turn, and its rival if there is one.
 fn guesses(logits: &[f32], doubt: f32) -> impl Iterator<Item = Point> {
-    let odds = |turn: usize| {
-        logits[turn] + UPRIGHT_BONUS * (-0.5 * (turn_radians(turn) / UPRIGHT_SPREAD_RADIANS).powi(2)).exp()
-    };
-    let likelier = |&a: &usize, &b: &usize| odds(a).total_cmp(&odds(b));
-    let best = (0..TURNS).max_by(likelier).unwrap_or(0);
+    let upright = |turn: usize| (-0.5 * (turn_radians(turn) / UPRIGHT_SPREAD_RADIANS).powi(2)).exp();
+    let odds = |turn: usize| logits[turn] + UPRIGHT_BONUS * upright(turn);
+    let best = (0..TURNS).max_by(|&a, &b| odds(a).total_cmp(&odds(b))).unwrap_or(0);
     let far = (0..TURNS)
         .filter(|&turn| wrap_radians(turn_radians(turn) - turn_radians(best)).abs() > RIVAL_RADIANS);
-    let rival = far.max_by(likelier).filter(|&rival| odds(best) - odds(rival) < doubt);
+    let claim = |turn: usize| odds(turn) + UPRIGHT_DOUBT * upright(turn) * (1.0 - upright(best));
+    let rival =
+        far.max_by(|&a, &b| claim(a).total_cmp(&claim(b))).filter(|&rival| odds(best) - claim(rival) < doubt);
     [best].into_iter().chain(rival).map(|peak| {
         let around = (peak + TURNS - PEAK_REACH..=peak + TURNS + PEAK_REACH).map(|turn| turn % TURNS);
         let pull =
@@ -76,6 +78,12 @@ mod tests {
         for degrees in [-175, -93, 4, 37, 178] {
             assert_eq!(degrees_guessed(&[(degrees as f32, 5.0)]), [degrees]);
         }
+    }
+
+    #[test]
+    fn a_print_that_seems_turned_keeps_a_weaker_upright_guess() {
+        assert_eq!(degrees_guessed(&[(90.0, 6.0), (0.0, 3.0)]), [90, 0]);
+        assert_eq!(degrees_guessed(&[(0.0, 6.0), (90.0, 3.0)]), [0]);
     }
 
     #[test]

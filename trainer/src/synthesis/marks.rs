@@ -31,25 +31,58 @@ pub fn somewhere(plane: &Plane, length: f32, radians: f32, random: &mut Random) 
     [middle - half, middle + half]
 }
 
-/// A line of made-up letters of the given `height`.
-pub fn lettering(plane: &mut Plane, [from, to]: [Point; 2], height: f32, value: f32, random: &mut Random) {
-    let length = (to - from).length();
-    let direction = (to - from) * length.recip();
-    let radius = height * random.between(0.04, 0.11);
-    for letter in 0..(length / (0.8 * height)) as usize {
-        if random.chance(0.15) {
-            continue;
+/// The style of some made-up writing.
+#[derive(Clone, Copy)]
+pub struct Font {
+    /// Of a tall letter, in pixels.
+    height: f32,
+    /// A letter's width, and the radius of its pen, as shares of the height.
+    width: f32,
+    weight: f32,
+}
+
+impl Font {
+    pub fn draw(height: f32, random: &mut Random) -> Self {
+        Self { height, width: random.between(0.35, 0.7), weight: random.between(0.03, 0.12) }
+    }
+
+    /// Writes a line of letters above the segment.
+    pub fn write(self, plane: &mut Plane, [from, to]: [Point; 2], value: f32, random: &mut Random) {
+        let length = (to - from).length();
+        let direction = (to - from) * (self.height / length);
+        let mut start = 0.0;
+        while start * self.height < length {
+            let width = self.width
+                * if random.chance(0.2) { random.between(0.1, 0.6) } else { random.between(0.85, 1.3) };
+            let place = |at: Point| from + Point::new(start + at.x * width, -at.y).turned(direction);
+            for _ in 0..if random.chance(0.12) { 0 } else { 2 + random.below(2) } {
+                for ends in letter_part(random).windows(2) {
+                    stroke(plane, [place(ends[0]), place(ends[1])], self.height * self.weight, value);
+                }
+            }
+            start += width + 2.0 * self.weight + 0.14;
         }
-        let joint = |random: &mut Random| {
-            let on_letter =
-                Point::new(letter as f32 * 0.8 + random.below(3) as f32 * 0.27, random.below(3) as f32 * 0.5);
-            from + (on_letter * height).turned(direction)
-        };
-        let mut pen = joint(random);
-        for _ in 0..4 {
-            let next = joint(random);
-            stroke(plane, [pen, next], radius, value);
-            pen = next;
+    }
+}
+
+/// A stem, a bar, a slant or part of a bowl, in a box one wide and one tall with y upwards.
+fn letter_part(random: &mut Random) -> Vec<Point> {
+    const SMALL: f32 = 0.68;
+    let side = random.below(2) as f32;
+    match random.below(8) {
+        0..3 => vec![
+            Point::new(side, *random.pick(&[0.0, 0.0, 0.0, -0.25])),
+            Point::new(side, *random.pick(&[SMALL, SMALL, 1.0])),
+        ],
+        3 => [0.0, 1.0].map(|x| Point::new(x, side * SMALL / 2.0 + SMALL / 2.0)).into(),
+        4 => vec![Point::new(side, SMALL), Point::new(0.5, 0.0)],
+        _ => {
+            let (first, steps) = (random.below(12), 5 + random.below(8));
+            let on_bowl = |step: usize| Point::towards(step as f32 * std::f32::consts::TAU / 12.0);
+            (first..=first + steps)
+                .map(on_bowl)
+                .map(|at| Point::new(0.5 + at.x / 2.0, SMALL * (0.5 + at.y / 2.0)))
+                .collect()
         }
     }
 }

@@ -53,7 +53,7 @@ pub fn non_print([width, height]: [usize; 2], random: &mut Random) -> Impression
 
 fn layer(width: usize, height: usize, random: &mut Random) -> Plane {
     let blank = Plane::filled(width, height, 0.0);
-    let signed = match random.below(12) {
+    let signed = match random.below(15) {
         0..4 => waves(width, height, random),
         4 => {
             let (direction, period) = (Point::towards(random.radians()), random.scale_between(5.0, 60.0));
@@ -64,8 +64,8 @@ fn layer(width: usize, height: usize, random: &mut Random) -> Plane {
             })
         }
         5..8 => noise(blank, random),
-        8 => return writing(blank, random),
-        9 => return fibres(blank, random),
+        8..12 => return writing(blank, random),
+        12 => return fibres(blank, random),
         _ => return shapes(blank, random),
     };
     let (sharpness, level) = (random.scale_between(0.3, 6.0), random.normal(0.25));
@@ -112,13 +112,17 @@ fn noise(mut plane: Plane, random: &mut Random) -> Plane {
 }
 
 fn writing(mut plane: Plane, random: &mut Random) -> Plane {
-    let (height, direction) = (random.scale_between(7.0, 45.0), Point::towards(random.normal(0.7)));
+    let (height, direction) = (
+        random.scale_between(8.0, 40.0),
+        Point::towards(random.below(4) as f32 * TAU / 4.0 + random.normal(0.3)),
+    );
     let middle = Point::new(plane.width as f32, plane.height as f32) * 0.5;
-    let (reach, spacing) = (middle.length(), height * random.between(1.2, 2.0));
+    let (reach, spacing) = (middle.length(), height * random.between(1.15, 1.9));
+    let font = marks::Font::draw(height, random);
     for line in 0..(2.0 * reach / spacing) as usize {
         let ends =
             [-reach, reach].map(|x| middle + Point::new(x, line as f32 * spacing - reach).turned(direction));
-        marks::lettering(&mut plane, ends, height, 1.0, random);
+        font.write(&mut plane, ends, 1.0, random);
     }
     plane
 }

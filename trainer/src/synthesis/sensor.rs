@@ -106,7 +106,7 @@ fn card_printing(grey: &mut Plane, mask: &mut Field, random: &mut Random) {
     let black = random.between(0.05, 0.35);
     if random.chance(0.4) {
         let line = marks::somewhere(grey, random.between(100.0, 400.0), random.normal(0.2), random);
-        marks::lettering(grey, line, random.between(18.0, 40.0), black, random);
+        marks::Font::draw(random.between(18.0, 40.0), random).write(grey, line, black, random);
     }
     if random.chance(0.08) {
         let (hole, radius) = (random.point_in(grey.width, grey.height), random.between(30.0, 65.0));
