@@ -24,6 +24,8 @@ pub use window::Window;
 const LONGEST_SIDE_INCHES: f32 = 6.0;
 /// The least skin that is called a fingerprint: about 4.5 mm square.
 const FEWEST_CELLS: usize = 30;
+/// The gate's logits summed over the cells, so that a small patch has to be surer than a large one.
+const LEAST_GATE_EVIDENCE: f32 = 60.0;
 /// An input with no normalised value beyond this has nothing on it.
 const FAINTEST_DETAIL: f32 = 0.3;
 
@@ -56,7 +58,7 @@ impl Extractor {
         let features = trunk.forward(aligned.clone());
         let cells = read_cells(&window, &features).await?;
         let [print_logit] = read_back([features.print_logit().flatten(0, 2)]).await?;
-        if cells.len() < FEWEST_CELLS || print_logit[0] < 0.0 {
+        if cells.len() < FEWEST_CELLS || print_logit[0] * (cells.len() as f32) < LEAST_GATE_EVIDENCE {
             return Ok(None);
         }
         let rival_cells = match windows.get(1) {
