@@ -121,7 +121,7 @@ class WorkerEngine implements Engine {
   async analyse(image: ImageSource, options?: ExtractOptions): Promise<Analysis> {
     try {
       const dpi = numberOption(options, "dpi");
-      const stages = await this.#connection.call("analyse", { ...(await encode(image)), dpi });
+      const stages = await this.#connection.call("analyse", await encode(image, dpi));
       return { ...stages, template: Template.fromBytes(stages.template) };
     } catch (error) {
       if (!(error instanceof RidgeprintError && image instanceof File)) throw error;

@@ -4,6 +4,6 @@ export { createEngine } from "./engine.js";
 export type { Analysis, CompareOptions, Engine, EngineOptions, ExtractOptions } from "./engine.js";
 export { RidgeprintError } from "./errors.js";
 export type { ErrorCode } from "./errors.js";
-export type { ImageSource } from "./input.js";
+export type { ImageFile, ImageSource, RawPixels, Resolution } from "./input.js";
 export { Template } from "./template.js";
 export type { Advice, Backend, Comparison, Findings, GreyImage, Minutia } from "./types.js";

@@ -1,12 +1,33 @@
 // Every form in which a page may hold a print, reduced to bytes for the wasm module to decode.
 
+import { fromBase64 } from "./base64.js";
 import { type Bytes, copyOf, isBytes } from "./bytes.js";
 import { describe, RidgeprintError } from "./errors.js";
 import type { EncodedImage } from "./protocol.js";
-import type { GreyImage } from "./types.js";
 
-/** An image file as a blob, as bytes or as a `data:` URL; or pixels, which carry no dpi. */
-export type ImageSource = Blob | Bytes | string | GreyImage | ImageData | Drawable;
+/** An image file as a blob, as bytes or as a `data:` URL; or pixels. */
+export type ImageSource = Blob | Bytes | string | ImageFile | RawPixels | ImageData | Drawable;
+
+/** What a reader says of its own resolution. The `dpi` option of a call overrides it. */
+export interface Resolution {
+  dpi?: number | undefined;
+  /** The resolution down a column, where it is not `dpi`. */
+  dpiDown?: number | undefined;
+}
+
+/** An image file, with a resolution that overrides the file's own. */
+export interface ImageFile extends Resolution {
+  file: Blob | Bytes | string;
+}
+
+/** Grey pixels with no header, row by row from the top. */
+export interface RawPixels extends Resolution {
+  width: number;
+  height: number;
+  pixels: Bytes;
+  /** 8 by default. With 4, a byte holds two pixels, the left one in its high half. */
+  bits?: 4 | 8 | undefined;
+}
 
 type Drawable = ImageBitmap | HTMLImageElement | HTMLCanvasElement | OffscreenCanvas;
 
@@ -14,14 +35,13 @@ type Drawable = ImageBitmap | HTMLImageElement | HTMLCanvasElement | OffscreenCa
 const MAX_FILE_BYTES = 64 << 20;
 const MAX_PIXELS = 25_000_000;
 
-export async function encode(source: ImageSource): Promise<EncodedImage> {
+const BYTES_PER_PIXEL = { packed: 0.5, grey: 1, rgba: 4 };
+
+/** A `dpi` overrides whatever the source says, on both axes. */
+export async function encode(source: ImageSource, dpi?: number): Promise<EncodedImage> {
   try {
-    if (isBytes(source)) return file(source);
-    if (typeof source === "string") return file(fromDataUrl(source));
-    if ("arrayBuffer" in source) return file(await source.slice(0, MAX_FILE_BYTES + 1).arrayBuffer());
-    if ("pixels" in source) return raw("grey", source, source.pixels);
-    const pixels = "data" in source ? source : await draw(source);
-    return raw("rgba", pixels, pixels.data);
+    const image = await read(source);
+    return dpi === undefined ? image : { ...image, dpi, dpiDown: undefined };
   } catch (cause) {
     if (cause instanceof RidgeprintError) throw cause;
     const advice =
@@ -34,19 +54,50 @@ export async function encode(source: ImageSource): Promise<EncodedImage> {
   }
 }
 
+async function read(source: ImageSource): Promise<EncodedImage> {
+  if (isBytes(source)) return file(source);
+  if (typeof source === "string") return file(fromDataUrl(source));
+  if ("arrayBuffer" in source) return file(await source.slice(0, MAX_FILE_BYTES + 1).arrayBuffer());
+  if ("file" in source) return { ...resolutionOf(source), ...(await read(source.file)) };
+  if ("pixels" in source)
+    return { ...resolutionOf(source), ...raw(greyEncoding(source), source, source.pixels) };
+  const pixels = "data" in source ? source : await draw(source);
+  return raw("rgba", pixels, pixels.data);
+}
+
+/** Passing over `dpi: "1000"` would quietly read the print at 500. */
+function resolutionOf({ dpi, dpiDown }: Resolution): Resolution {
+  if (dpi === undefined && dpiDown === undefined) return {};
+  if (typeof dpi === "number" && (dpiDown === undefined || typeof dpiDown === "number"))
+    return { dpi, dpiDown };
+  throw new RidgeprintError("invalid-dpi", "give an image's dpi, and dpiDown if it differs, as numbers");
+}
+
+function greyEncoding({ bits = 8, width }: { bits?: unknown; width: number }): "grey" | "packed" {
+  if (bits === 8) return "grey";
+  if (bits !== 4) throw new Error("its bits must be 8 or 4");
+  // Devices disagree on whether an odd row ends in half a byte of padding.
+  if (width % 2 === 1) throw new Error("4-bit pixels need an even width");
+  return "packed";
+}
+
 function file(bytes: Bytes): EncodedImage {
   if (bytes.byteLength > MAX_FILE_BYTES) throw tooLarge("64 MiB a file");
   return { encoding: "file", bytes: copyOf(bytes), width: 0, height: 0 };
 }
 
 function raw(
-  encoding: "grey" | "rgba",
+  encoding: keyof typeof BYTES_PER_PIXEL,
   { width, height }: { width: number; height: number },
   pixels: Bytes,
 ): EncodedImage {
   checkSize(width, height);
-  if (!isBytes(pixels) || pixels.byteLength !== width * height * (encoding === "grey" ? 1 : 4)) {
-    throw new Error(`its pixels are not the bytes of a ${String(width)} × ${String(height)} image`);
+  const length = width * height * BYTES_PER_PIXEL[encoding];
+  if (!isBytes(pixels) || pixels.byteLength !== length) {
+    const image = `${String(width)} × ${String(height)} image`;
+    const halved = encoding === "grey" && isBytes(pixels) && 2 * pixels.byteLength === length;
+    const hint = halved ? ", unless they are 4-bit ones, which need bits: 4" : "";
+    throw new Error(`its pixels are not the ${String(length)} bytes of a ${image}${hint}`);
   }
   return { encoding, bytes: copyOf(pixels), width, height };
 }
@@ -63,12 +114,17 @@ function tooLarge(limit: string): RidgeprintError {
   );
 }
 
+export function checkBase64Length(text: string): void {
+  if (text.length > 4 * Math.ceil(MAX_FILE_BYTES / 3)) throw tooLarge("64 MiB a file");
+}
+
 /** Decoded by hand because a strict Content-Security-Policy forbids fetching a `data:` URL. */
 function fromDataUrl(url: string): Uint8Array {
   const header = /^data:[^,]*;base64,/i.exec(url);
   if (!header) throw new Error("a string must be a base64 data: URL");
-  if (url.length > 2 * MAX_FILE_BYTES) throw tooLarge("64 MiB a file");
-  return Uint8Array.from(atob(url.slice(header[0].length)), (character) => character.charCodeAt(0));
+  const text = url.slice(header[0].length);
+  checkBase64Length(text);
+  return fromBase64(text);
 }
 
 async function draw(source: Drawable): Promise<ImageData> {

@@ -5,11 +5,13 @@ import type { Comparison, Findings } from "./types.js";
 
 /** An image as bytes. A file states its own size, so it has zeros there. */
 export interface EncodedImage {
-  encoding: "file" | "grey" | "rgba";
+  encoding: "file" | "grey" | "packed" | "rgba";
   bytes: Uint8Array;
   width: number;
   height: number;
   dpi?: number | undefined;
+  /** The resolution down a column, where it is not `dpi`. */
+  dpiDown?: number | undefined;
 }
 
 export interface Stages extends Findings {
