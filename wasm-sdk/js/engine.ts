@@ -4,11 +4,14 @@ import { type Bytes, copyOf, isBytes } from "./bytes.js";
 import { Connection } from "./connection.js";
 import { Downloads, type Progress } from "./download.js";
 import { describe, RidgeprintError } from "./errors.js";
+import type { Gallery, GalleryOptions } from "./gallery/types.js";
 import { encode, type ImageSource } from "./input.js";
+import type { CallOptions, CompareOptions, ExtractOptions } from "./options.js";
 import { Template } from "./template.js";
-import type { Backend, Comparison, Findings } from "./types.js";
+import type { Backend, Comparison, Findings, Region } from "./types.js";
+import type { Vault, VaultOptions } from "./vault/types.js";
 
-export interface EngineOptions {
+export interface EngineOptions extends CallOptions {
   /** `auto`, the default, takes a hardware GPU if there is one and otherwise the CPU. */
   backend?: Backend | "auto";
   /** A model file, or its address, to use instead of the shipped one. */
@@ -17,16 +20,6 @@ export interface EngineOptions {
   assetsUrl?: string | URL;
   /** Called as the wasm module and the model arrive. */
   onProgress?: (progress: Progress) => void;
-}
-
-export interface ExtractOptions {
-  /** The image's resolution, whatever the file says. Without either, 500 is assumed. */
-  dpi?: number;
-}
-
-export interface CompareOptions {
-  /** The score that counts as a match. The default, 40, admits one impostor in 10,000. */
-  threshold?: number;
 }
 
 /** A template, and what the engine saw on the way to it. */
@@ -46,6 +39,18 @@ export interface Engine {
   analyse(image: ImageSource, options?: ExtractOptions): Promise<Analysis>;
   /** Decides whether two templates are of one finger. Their order makes no difference. */
   compare(a: Template, b: Template, options?: CompareOptions): Promise<Comparison>;
+  /** The patches of skin on which two prints agree. */
+  regions(a: Template, b: Template, options?: CallOptions): Promise<Region[]>;
+  /** Opens this origin's encrypted vault of that name, or creates it. */
+  openVault(name: string, options?: VaultOptions): Promise<Vault>;
+  /** Erases a vault without its key, as when a passphrase is forgotten. */
+  destroyVault(name: string): Promise<void>;
+  /** Opens this origin's gallery of that name, or creates it. With no name, the gallery is in memory. */
+  openGallery(name?: string, options?: GalleryOptions): Promise<Gallery>;
+  /** Opens a copy in memory of a file from `save` or `ridgeprint index`. */
+  openGallery(file: Blob | Bytes, options?: CallOptions): Promise<Gallery>;
+  /** Erases a named gallery that is not open, even a damaged one. */
+  destroyGallery(name: string): Promise<void>;
   /** Frees the worker and its memory. Calls that are pending or later fail with `disposed`. */
   dispose(): void;
 }
@@ -139,6 +144,12 @@ class WorkerEngine implements Engine {
     return this.#connection.call("compare", a.toBytes(), b.toBytes(), numberOption(options, "threshold"));
   }
 
+  regions = pending;
+  openVault = pending;
+  destroyVault = pending;
+  openGallery = pending;
+  destroyGallery = pending;
+
   dispose(): void {
     this.#connection.close(new RidgeprintError("disposed", "this engine was disposed; create a new one"));
   }
@@ -150,4 +161,8 @@ function numberOption(options: unknown, name: string): number | undefined {
   const value = typeof options === "object" && options ? (options as Record<string, unknown>)[name] : null;
   if (value === undefined || typeof value === "number") return value;
   throw new RidgeprintError("invalid-argument", `give the ${name} as a number in an object: { ${name}: … }`);
+}
+
+function pending(): Promise<never> {
+  return Promise.reject(new RidgeprintError("internal", "this call is declared, and not implemented yet"));
 }

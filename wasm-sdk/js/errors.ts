@@ -15,6 +15,24 @@ export type ErrorCode =
   | "asset-unavailable"
   | "backend-unavailable"
   | "device-failed"
+  | "invalid-id"
+  | "duplicate-id"
+  | "unknown-id"
+  | "poor-quality"
+  | "different-fingers"
+  | "throttled"
+  | "wrong-key"
+  | "passkey-failed"
+  | "damaged-record"
+  | "invalid-vault"
+  | "invalid-export"
+  | "invalid-gallery"
+  | "gallery-in-use"
+  | "storage-unavailable"
+  | "storage-full"
+  | "storage-failed"
+  | "aborted"
+  | "closed"
   | "disposed"
   | "internal";
 
@@ -24,14 +42,25 @@ export interface Failure {
   message: string;
 }
 
+interface Details extends ErrorOptions {
+  touch?: number | undefined;
+  retryAfterMs?: number | undefined;
+}
+
 /** Every failure of this package. The message says what to do. */
 export class RidgeprintError extends Error {
   override readonly name = "RidgeprintError";
   readonly code: ErrorCode;
+  /** From `enroll`: the index of the touch to capture again, if one is at fault. */
+  readonly touch: number | undefined;
+  /** With `throttled`: how long until the next attempt is allowed. */
+  readonly retryAfterMs: number | undefined;
 
-  constructor(code: ErrorCode, message: string, options?: ErrorOptions) {
-    super(message, options);
+  constructor(code: ErrorCode, message: string, details?: Details) {
+    super(message, details);
     this.code = code;
+    this.touch = details?.touch;
+    this.retryAfterMs = details?.retryAfterMs;
   }
 }
 

@@ -11,6 +11,18 @@ export interface Comparison {
   cosine: number;
 }
 
+/** One result of a search. Its `match` allows for how many were searched. */
+export interface Candidate extends Comparison {
+  id: string;
+}
+
+/** A patch of skin, 8 pixels square, on which two prints agree: its place in each `aligned` picture. */
+export interface Region {
+  a: { x: number; y: number };
+  b: { x: number; y: number };
+  similarity: number;
+}
+
 /** A ridge ending or bifurcation, in pixels from the top left. */
 export interface Minutia {
   x: number;

@@ -1,0 +1,37 @@
+import type { Bytes } from "../bytes.js";
+import type { CallOptions, ExtractOptions, SearchOptions } from "../options.js";
+import type { Print } from "../probe.js";
+import type { Candidate } from "../types.js";
+
+export interface GalleryOptions extends CallOptions {
+  /** A file from `save` or `ridgeprint index` to copy into a gallery that does not exist yet. */
+  from?: Blob | Bytes | undefined;
+}
+
+export interface GalleryEntry {
+  /** From 1 to 255 bytes of UTF-8. */
+  id: string;
+  print: Print;
+}
+
+/** Many prints, one to an id, laid out for search. It is not encrypted. */
+export interface Gallery {
+  /** The identity of the model that the gallery was made with, and is searched with. */
+  readonly model: string;
+  /** How many prints it holds. */
+  readonly size: number;
+  /** Stores a print under an id that is not in use. */
+  add(id: string, print: Print, options?: ExtractOptions): Promise<void>;
+  /** Stores many, far faster. Each batch of 1,000 is stored whole or not at all. */
+  add(entries: Iterable<GalleryEntry> | AsyncIterable<GalleryEntry>, options?: ExtractOptions): Promise<void>;
+  /** Resolves to whether the id was there. */
+  remove(id: string, options?: CallOptions): Promise<boolean>;
+  /** The prints most like this one, the best first. */
+  search(print: Print, options?: SearchOptions): Promise<Candidate[]>;
+  /** A copy of the gallery's file, which `openGallery` and `ridgeprint search` read. */
+  save(options?: CallOptions): Promise<Blob>;
+  /** Frees its memory, and lets another tab open it. A gallery with no name is gone. */
+  close(): Promise<void>;
+  /** Closes the gallery and erases its file. */
+  destroy(): Promise<void>;
+}
