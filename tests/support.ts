@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { existsSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
+import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 
@@ -22,6 +22,11 @@ export function evaluationSets() {
 /** Synthetic prints: `1_1` and `1_2` are one finger, `2_1` is its twin and `3_1` a stranger. */
 export function sample(name) {
   return join(ROOT, "web-demo/public/samples", `${name}.png`);
+}
+
+/** The first block of code in this language on a page of the manual. */
+export function example(page, language) {
+  return readFileSync(join(ROOT, page), "utf8").split(`\`\`\`${language}\n`)[1].split("```")[0];
 }
 
 const scratchRoot = mkdtempSync(join(tmpdir(), "ridgeprint-"));

@@ -7,6 +7,7 @@ export type ErrorCode =
   | "wrong-dpi"
   | "blank-image"
   | "no-fingerprint"
+  | "reader-failed"
   | "invalid-template"
   | "model-mismatch"
   | "invalid-model"

@@ -5,5 +5,8 @@ export type { Analysis, Engine, EngineOptions } from "./engine.js";
 export { RidgeprintError } from "./errors.js";
 export type { ErrorCode } from "./errors.js";
 export type { ImageFile, ImageSource, RawPixels, Resolution } from "./input.js";
+export { fromDigitalPersona } from "./readers/digitalpersona.js";
+export { fromMantra } from "./readers/mantra.js";
+export { fromSecuGen } from "./readers/secugen.js";
 export { Template } from "./template.js";
 export type { Advice, Backend, Comparison, Findings, GreyImage, Minutia } from "./types.js";
