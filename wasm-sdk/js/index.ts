@@ -9,4 +9,17 @@ export { fromDigitalPersona } from "./readers/digitalpersona.js";
 export { fromMantra } from "./readers/mantra.js";
 export { fromSecuGen } from "./readers/secugen.js";
 export { Template } from "./template.js";
-export type { Advice, Backend, Comparison, Findings, GreyImage, Minutia } from "./types.js";
+export type {
+  Advice,
+  Backend,
+  Candidate,
+  Comparison,
+  Findings,
+  GreyImage,
+  Minutia,
+  Region,
+} from "./types.js";
+export type { Gallery, GalleryEntry, GalleryOptions } from "./gallery/types.js";
+export type { CallOptions, CompareOptions, ExtractOptions, SearchOptions, VerifyOptions } from "./options.js";
+export type { Print } from "./probe.js";
+export type { EnrollOptions, ImportOptions, Vault, VaultEntry, VaultOptions } from "./vault/types.js";
