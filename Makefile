@@ -46,7 +46,7 @@ site: sdk
 sdk: wasm node_modules
 	npm run build --workspace wasm-sdk --silent
 
-WASM_PACK := CARGO_TARGET_DIR=$(CURDIR)/target/wasm wasm-pack --quiet build wasm-sdk --mode no-install --target web --no-pack --out-name bindings
+WASM_PACK := CARGO_TARGET_DIR=$(CURDIR)/target/wasm wasm-pack --quiet build wasm-sdk --mode no-install --profile wasm --target web --no-pack --out-name bindings
 wasm: wasm-tools
 	$(WASM_PACK) --out-dir pkg/cpu -- --locked
 	$(WASM_PACK) --out-dir pkg/webgpu -- --locked --features webgpu

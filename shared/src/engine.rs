@@ -4,7 +4,7 @@ use burn::tensor::Device;
 
 use crate::extraction::{Analysis, Extractor};
 use crate::matching::{Calibration, Comparison, Threshold, similarity};
-use crate::{Error, Image, Model, ModelId, Result, Template};
+use crate::{Image, Model, ModelId, Result, Template};
 
 /// Extracts and compares templates. One engine can serve many threads at once.
 pub struct Engine {
@@ -42,19 +42,43 @@ impl Engine {
         self.extractor.analyse(image).await
     }
 
-    /// Refuses a template that another model made.
-    pub fn check(&self, template: &Template) -> Result<()> {
-        if template.model == self.model() {
-            return Ok(());
-        }
-        Err(Error::ModelMismatch { template: template.model, model: self.model() })
-    }
-
     /// Decides whether two templates are of one finger. Their order makes no difference.
     pub fn compare(&self, a: &Template, b: &Template, threshold: Threshold) -> Result<Comparison> {
-        self.check(a)?;
-        self.check(b)?;
+        a.check_model(self.model())?;
+        b.check_model(self.model())?;
         let score = self.calibration.score(similarity(a, b));
         Ok(Comparison { is_match: score >= threshold.score(), score, cosine: a.cosine(b) })
     }
+
+    /// Compares `probe` with candidates that are each one or more touches of a finger, and gives
+    /// their indices, the best first.
+    ///
+    /// Every touch is another chance for an impostor, so a candidate's score is lowered to allow for
+    /// them. So is every finger searched: `among` of them raise the score that `is_match` needs.
+    pub fn rank<'a>(
+        &self,
+        probe: &Template,
+        candidates: impl Iterator<Item = &'a [Template]>,
+        among: usize,
+        threshold: Threshold,
+    ) -> Result<Vec<(usize, Comparison)>> {
+        probe.check_model(self.model())?;
+        let order = |a: &Comparison, b: &Comparison| a.score.total_cmp(&b.score).then(a.cosine.total_cmp(&b.cosine));
+        let mut ranked = Vec::new();
+        for (index, touches) in candidates.enumerate() {
+            let each = touches.iter().map(|touch| self.compare(probe, touch, threshold));
+            if let Some(best) = each.collect::<Result<Vec<_>>>()?.into_iter().max_by(order) {
+                let score = (best.score - worth_of_chances(touches.len())).max(0.0);
+                let is_match = score >= threshold.score() + worth_of_chances(among);
+                ranked.push((index, Comparison { is_match, score, ..best }));
+            }
+        }
+        ranked.sort_by(|(_, a), (_, b)| order(b, a));
+        Ok(ranked)
+    }
+}
+
+/// The points of score that an impostor gains from having `count` tries.
+fn worth_of_chances(count: usize) -> f32 {
+    10.0 * (count.max(1) as f32).log10()
 }

@@ -51,6 +51,18 @@ pub enum Error {
     /// A threshold would accept every finger, or is not a number.
     #[error("the threshold must be a number above 0, not {0}; the default is 40")]
     InvalidThreshold(f32),
+    /// The bytes are not a whole gallery.
+    #[error("not a valid gallery: {0}")]
+    InvalidGallery(String),
+    /// An id is empty or too long; this holds its length.
+    #[error("an id must have 1 to 255 bytes of UTF-8, not {0}")]
+    InvalidId(usize),
+    /// A gallery never replaces an entry.
+    #[error("the id {0:?} is taken; remove that entry first, or give another id")]
+    DuplicateId(String),
+    /// A gallery's storage could not be read or written.
+    #[error("the gallery's storage failed ({0}); what it held before is intact")]
+    Storage(String),
     /// The device that runs the network failed.
     #[error("the device that runs the network failed: {0}")]
     Device(String),
@@ -71,8 +83,18 @@ impl Error {
             Self::ModelMismatch { .. } => "model-mismatch",
             Self::InvalidModel(_) => "invalid-model",
             Self::InvalidThreshold(_) => "invalid-threshold",
+            Self::InvalidGallery(_) => "invalid-gallery",
+            Self::InvalidId(_) => "invalid-id",
+            Self::DuplicateId(_) => "duplicate-id",
+            Self::Storage(_) => "storage-failed",
             Self::Device(_) => "device-failed",
         }
+    }
+}
+
+impl From<std::io::Error> for Error {
+    fn from(cause: std::io::Error) -> Self {
+        Self::Storage(cause.to_string())
     }
 }
 

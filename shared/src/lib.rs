@@ -20,6 +20,7 @@
 mod engine;
 mod error;
 pub mod extraction;
+pub mod gallery;
 pub mod geometry;
 pub mod image;
 pub mod matching;
@@ -31,6 +32,9 @@ pub mod template;
 pub use engine::Engine;
 pub use error::{Error, Result};
 pub use extraction::{Advice, Analysis};
+#[cfg(not(target_arch = "wasm32"))]
+pub use gallery::Disk;
+pub use gallery::{Gallery, Hit};
 pub use image::{Dpi, Image};
 pub use matching::{Comparison, Threshold};
 pub use minutiae::Minutia;

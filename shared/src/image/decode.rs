@@ -21,6 +21,18 @@ impl Image {
         Self::from_pixels(width, height, grey(picture.into()), dpi)
     }
 
+    /// An image of two 4-bit pixels to a byte, the left one in the high half, as serial readers send
+    /// it. A row of odd width ends in an unused half.
+    pub fn from_packed(width: usize, height: usize, packed: &[u8], dpi: Dpi) -> Result<Self> {
+        check_size(width, height)?;
+        if packed.len() != width.div_ceil(2) * height {
+            return Err(corrupt(format_args!("{} bytes are not {width} × {height} 4-bit pixels", packed.len())));
+        }
+        let rows = packed.chunks_exact(width.div_ceil(2));
+        let halves = rows.flat_map(|row| row.iter().flat_map(|byte| [byte >> 4, byte & 15]).take(width));
+        Self::from_pixels(width, height, halves.map(|half| half * 17).collect(), dpi)
+    }
+
     /// Decodes a PNG, JPEG, BMP, TIFF, WebP, PGM or WSQ file, with the resolution it states.
     pub fn decode(bytes: &[u8]) -> Result<Self> {
         if bytes.len() > MAX_FILE_BYTES {

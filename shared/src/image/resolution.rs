@@ -30,6 +30,11 @@ impl Dpi {
         Self::stated(dpi.into(), dpi.into(), 1.0).ok_or(Error::InvalidDpi(dpi))
     }
 
+    /// A resolution whose axes may differ.
+    pub fn unequal(across: f32, down: f32) -> Result<Self> {
+        Ok(Self { across: Self::new(across)?.across, down: Self::new(down)?.down })
+    }
+
     /// Dots per inch along a row.
     pub fn across(self) -> u16 {
         self.across

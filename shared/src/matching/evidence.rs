@@ -4,7 +4,7 @@ use super::Correspondence;
 use crate::template::Cell;
 
 /// The similarity that is as likely between strangers' cells as between one finger's.
-const NEUTRAL_SIMILARITY: f32 = 0.47;
+pub const NEUTRAL_SIMILARITY: f32 = 0.47;
 /// Below this, a pair is no worse for being lower: it has simply failed.
 const FAILED_SIMILARITY: f32 = 0.1;
 /// What the freedom to choose a placement is worth to a stranger. Small overlaps feel it most.

@@ -7,6 +7,8 @@ mod registration;
 
 use serde::Serialize;
 
+use crate::geometry::Point;
+use crate::network::CELL_STRIDE;
 use crate::template::Cell;
 use crate::{Error, Result, Template};
 pub use calibration::Calibration;
@@ -57,4 +59,23 @@ pub fn similarity(a: &Template, b: &Template) -> f32 {
         cell_evidence(a, b, &register(a, b))
     };
     a.views().flat_map(|a| b.views().map(move |b| evidence(a, b))).fold(f32::MIN, f32::max)
+}
+
+/// A patch of skin that two prints agree on, in the pixels of each one's aligned picture.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Region {
+    /// Its middle in the first print.
+    pub a: Point,
+    /// Its middle in the second.
+    pub b: Point,
+    /// See [`Cell::similarity`].
+    pub similarity: f32,
+}
+
+/// The patches that count in favour of a match, under each aligner's likeliest guess.
+pub fn regions(a: &Template, b: &Template) -> Vec<Region> {
+    let Some((a, b)) = a.views().zip(b.views()).next() else { return Vec::new() };
+    let pixel = |cell: &Cell| cell.place() * CELL_STRIDE as f32;
+    let agreeing = register(a, b).into_iter().filter(|pair| pair.similarity > evidence::NEUTRAL_SIMILARITY);
+    agreeing.map(|pair| Region { a: pixel(&a[pair.from]), b: pixel(&b[pair.to]), similarity: pair.similarity }).collect()
 }

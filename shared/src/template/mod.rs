@@ -3,7 +3,7 @@
 mod cells;
 mod format;
 
-use crate::ModelId;
+use crate::{Error, ModelId, Result};
 pub(crate) use cells::cells_on_finger;
 pub use cells::{Cell, GRID_SIDE, MAX_CELLS};
 pub use format::TEMPLATE_BYTES;
@@ -43,6 +43,16 @@ impl Template {
     /// The model that made this template, and the only one that can compare it.
     pub fn model(&self) -> ModelId {
         self.model
+    }
+
+    /// Refuses this template unless `model` made it.
+    pub fn check_model(&self, model: ModelId) -> Result<()> {
+        if self.model == model { Ok(()) } else { Err(Error::ModelMismatch { template: self.model, model }) }
+    }
+
+    /// The embedding as it is stored, scaled so that its largest value is ±127.
+    pub fn quantised_embedding(&self) -> &[i8; EMBEDDING_LEN] {
+        &self.embedding
     }
 
     /// The embedding, of unit length.

@@ -10,7 +10,7 @@ use ridgeprint::{Engine, Template};
 use serde::Serialize;
 
 use super::Options;
-use crate::evaluation::Minutiae;
+use ridgeprint_peer::Minutiae;
 use crate::{dataset, files};
 
 /// Prints timed from each folder, so that no one sensor decides the medians.

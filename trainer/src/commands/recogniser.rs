@@ -34,7 +34,7 @@ impl Recogniser {
             let bytes = files::read_print(path)?;
             if Template::is_template(&bytes) {
                 let template = Template::from_bytes(&bytes)?;
-                self.engine.check(&template)?;
+                template.check_model(self.engine.model())?;
                 return Ok((template, None));
             }
             let analysis = pollster::block_on(self.engine.analyse(&files::decode(&bytes, self.dpi)?))?;

@@ -3,7 +3,6 @@
 mod alteration;
 mod detection;
 mod metrics;
-mod nbis;
 mod trials;
 
 use rayon::prelude::*;
@@ -13,7 +12,6 @@ pub use detection::Detection;
 #[cfg(test)]
 pub use detection::agreeing;
 pub use metrics::{REFUSED, Tradeoff};
-pub use nbis::Minutiae;
 pub use trials::{Trial, Trials};
 
 use crate::random::Random;

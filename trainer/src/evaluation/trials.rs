@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use ridgeprint::{Analysis, Engine, Image, Template, Threshold};
 
 use super::alteration::Alteration;
-use super::nbis::Minutiae;
+use ridgeprint_peer::Minutiae;
 use super::{Labelled, PairScores, REFUSED, Tradeoff};
 use crate::random::Random;
 
@@ -95,21 +95,17 @@ impl Trials<'_> {
         Trial { condition: condition.to_owned(), refused: refusals(probes), tradeoff, calibrated: true }
     }
 
-    /// Each probe against the best of a finger's enrolled touches. Several touches give an
-    /// impostor several chances, which the score is lowered to allow for.
+    /// Each probe against the best of a finger's enrolled touches.
     fn enrolment(&self, condition: &str, prints: &[Labelled]) -> Trial {
         let fingers = prints
             .chunk_by(|a, b| a.finger == b.finger)
             .filter_map(|finger| finger.split_at_checked(ENROLLED_TOUCHES));
         let (enrolled, probes): (Vec<_>, Vec<_>) = fingers.unzip();
         let attempt = |probe: &Labelled, touches: &[Labelled]| {
-            let scores = touches
-                .iter()
-                .filter_map(|touch| Some(self.score(probe.template.as_ref()?, touch.template.as_ref()?)));
-            (
-                probe.finger == touches[0].finger,
-                scores.fold(REFUSED, f32::max) - 10.0 * (ENROLLED_TOUCHES as f32).log10(),
-            )
+            let enrolled: Vec<Template> = touches.iter().filter_map(|touch| touch.template.clone()).collect();
+            let verify = |probe| self.engine.rank(probe, [&enrolled[..]].into_iter(), 1, Threshold::default()).ok()?.pop();
+            let score = probe.template.as_ref().and_then(verify).map_or(REFUSED, |(_, best)| best.score);
+            (probe.finger == touches[0].finger, score)
         };
         let attempts = probes
             .par_iter()

@@ -1,5 +1,8 @@
 //! The peer: NIST's mindtct and bozorth3, in their Rust ports.
 
+#[cfg(target_arch = "wasm32")]
+mod bindings;
+
 use fprint_bozorth3::{DEFAULT_BOZORTH_MINUTIAE, Minutia};
 use ridgeprint::{Analysis, Dpi, Image};
 
@@ -42,6 +45,7 @@ impl Minutiae {
         Self(surest_first.take(DEFAULT_BOZORTH_MINUTIAE).collect())
     }
 
+    /// What bozorth3 gives the pair.
     pub fn score(&self, other: &Self) -> f32 {
         fprint_bozorth3::match_score(&self.0, &other.0) as f32
     }
