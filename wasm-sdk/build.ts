@@ -9,6 +9,7 @@ async function bundle(
   platform: "browser" | "node",
   module = "cpu",
 ): Promise<void> {
+  const isWorker = entry.startsWith("worker");
   await build({
     entryPoints: [`js/${entry}.ts`],
     outfile: `dist/${output}.js`,
@@ -16,7 +17,9 @@ async function bundle(
     format: "esm",
     target: "es2022",
     platform,
-    minify: entry.startsWith("worker"),
+    minify: isWorker,
+    // The bindings name a default wasm file that is never used, and an app's bundler would look for it.
+    define: isWorker ? { "import.meta.url": "undefined" } : {},
     tsconfigRaw: {
       compilerOptions: {
         paths: {

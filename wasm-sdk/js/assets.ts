@@ -9,8 +9,15 @@ const BESIDE_THIS_MODULE = {
 };
 
 export function assetUrl(name: keyof typeof BESIDE_THIS_MODULE, folder: URL | undefined): URL {
-  if (!folder) return BESIDE_THIS_MODULE[name]();
+  if (!folder) return afterBundling(BESIDE_THIS_MODULE[name]());
   const url = new URL(folder);
   url.pathname = url.pathname.replace(/\/?$/, `/${name}`);
   return url;
+}
+
+function afterBundling({ href }: URL): URL {
+  // Before version 8, Vite's dev server moves this module to its cache, and leaves the files behind.
+  const address = href.replace("/node_modules/.vite/deps/", "/node_modules/ridgeprint/dist/");
+  // Next.js puts in the URL's place an imitation, which holds only a path.
+  return new URL(address, typeof location === "undefined" ? undefined : location.href);
 }
