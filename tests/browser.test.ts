@@ -1,38 +1,10 @@
 import assert from "node:assert/strict";
-import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { after, before, describe, test } from "node:test";
-import { launch, serve } from "./chromium.ts";
-import { evaluationSets, json, near, needsData, pgm, ROOT, sample, scratch } from "./support.ts";
-
-const site = scratch();
-cpSync(join(ROOT, "wasm-sdk/dist"), join(site, "sdk"), { recursive: true });
-cpSync(join(ROOT, "web-demo/public/samples"), site, { recursive: true });
-writeFileSync(join(site, "index.html"), "<!doctype html><title>test</title>");
-writeFileSync(
-  join(site, "blank.pgm"),
-  pgm(() => 1),
-);
-
-let browser, server;
-before(async () => ([browser, server] = await Promise.all([launch({ webgpu: true }), serve(site)])));
-after(() => Promise.all([browser.close(), server.close()]));
-
-/** A page with the package as `sdk`, and the helpers `file(name)` and `failure(promise)`. */
-async function open(owner = browser, module = "./sdk/index.js") {
-  const page = await owner.newPage();
-  await page.goto(server.url);
-  await page.evaluate(`(async () => {
-    window.sdk = await import(${JSON.stringify(module)});
-    window.file = async (name) => new File([await (await fetch(name)).blob()], name);
-    window.failure = (promise) => promise.then(
-      () => "no failure",
-      (error) => (error instanceof sdk.RidgeprintError ? error.code + ": " + error.message : "foreign: " + error),
-    );
-    window.__name = (value) => value; // tsx wraps the named functions of tests in this
-  })()`);
-  return page;
-}
+import { before, describe, test } from "node:test";
+import { serve } from "./chromium.ts";
+import { open, site } from "./sdk-page.ts";
+import { evaluationSets, json, near, needsData, sample, scratch } from "./support.ts";
 
 for (const backend of ["cpu", "webgpu"]) {
   describe(`on ${backend}`, () => {
@@ -243,6 +215,22 @@ describe("the engine", () => {
     ]);
   });
 
+  test("regions join many patches of one finger's two pictures, and fewer of two fingers'", async () => {
+    const { genuine, impostor, inside } = await page.evaluate(async () => {
+      const [a, b, c] = await Promise.all(
+        ["1_1", "1_2", "3_1"].map(async (name) => engine.analyse(await file(`${name}.png`))),
+      );
+      const regions = await engine.regions(a.template, b.template);
+      const within = ({ x, y }, { aligned }) => x >= 0 && y >= 0 && x <= aligned.width && y <= aligned.height;
+      return {
+        genuine: regions.length,
+        impostor: (await engine.regions(a.template, c.template)).length,
+        inside: regions.every((region) => within(region.a, a) && within(region.b, b)),
+      };
+    });
+    assert.ok(inside && genuine > 30 && impostor < genuine / 2, `${genuine} and ${impostor}`);
+  });
+
   test("each kind of misuse has its code", async () => {
     const codes = await page.evaluate(async () => {
       const print = await file("1_1.png");
@@ -306,7 +294,7 @@ describe("the engine", () => {
   test("it loads from another origin, as from a CDN", async (t) => {
     const cdn = await serve(join(site, "sdk"), { cors: { origin: "*" } });
     t.after(cdn.close);
-    const remote = await open(browser, `${cdn.url}index.js`);
+    const remote = await open({ module: `${cdn.url}index.js` });
     const length = await remote.evaluate(async () =>
       Math.hypot(...(await (await sdk.createEngine()).extract(await file("1_1.png"))).embedding),
     );

@@ -1,5 +1,10 @@
+import { misuse } from "./errors.js";
+
 /** Bytes in either of the forms that web APIs give them. */
 export type Bytes = ArrayBuffer | ArrayBufferView;
+
+/** Bytes that are not in shared memory, as WebCrypto and Blob demand. */
+export type Octets = Uint8Array<ArrayBuffer>;
 
 /** This holds for values from another frame too, where `instanceof` does not. */
 export function isBytes(value: unknown): value is Bytes {
@@ -12,4 +17,42 @@ export function copyOf(bytes: Bytes): Uint8Array<ArrayBuffer> {
     ? new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.byteLength)
     : new Uint8Array(bytes);
   return view.slice();
+}
+
+/** A file in either form as a Blob, which no caller can change. */
+export function toBlob(file: Blob | Bytes): Blob {
+  if (isBytes(file)) return new Blob([copyOf(file)]);
+  if (isBlob(file)) return file;
+  throw misuse("give the file as a Blob, a Uint8Array or an ArrayBuffer");
+}
+
+export function isBlob(value: unknown): value is Blob {
+  return typeof value === "object" && value !== null && "arrayBuffer" in value && "slice" in value;
+}
+
+export function concat(parts: readonly Uint8Array[]): Uint8Array<ArrayBuffer> {
+  const whole = new Uint8Array(parts.reduce((sum, part) => sum + part.length, 0));
+  let at = 0;
+  for (const part of parts) {
+    whole.set(part, at);
+    at += part.length;
+  }
+  return whole;
+}
+
+/** Views of `bytes`, each of `length`. */
+export function split(bytes: Uint8Array, length: number): Uint8Array[] {
+  return Array.from({ length: Math.ceil(bytes.length / length) }, (_, index) =>
+    bytes.subarray(index * length, (index + 1) * length),
+  );
+}
+
+const HEX = Array.from({ length: 256 }, (_, byte) => byte.toString(16).padStart(2, "0"));
+
+export function toHex(bytes: Uint8Array): string {
+  return Array.from(bytes, (byte) => HEX[byte]).join("");
+}
+
+export function utf8(text: string): Uint8Array<ArrayBuffer> {
+  return new TextEncoder().encode(text);
 }

@@ -1,51 +1,135 @@
-import { platform } from "#platform";
-import { RidgeprintError } from "./errors.js";
-import type { WorkerHandle } from "./platform/platform.js";
-import type { Methods, Request } from "./protocol.js";
+import { aborted, throwIfAborted } from "./abort.js";
+import { Downloads } from "./download.js";
+import { describe, RidgeprintError } from "./errors.js";
+import { type Job, Link } from "./link.js";
+import { type Collapse, type Holdings, type Methods, movable, type Result } from "./protocol.js";
 import type { Backend } from "./types.js";
 
-interface Waiter {
-  resolve(result: unknown): void;
-  reject(error: RidgeprintError): void;
+interface AbortableJob extends Job {
+  signal?: AbortSignal | undefined;
 }
 
-/** A worker whose methods can be awaited. */
+/** Once one of these has begun it takes effect, so the caller must learn how it ended. */
+const UNSTOPPABLE = new Set<keyof Methods>(["openGallery", "addToGallery", "removeFromGallery"]);
+
+/** Calls to a worker, in order. If the worker collapses, one on the CPU takes its place. */
 export class Connection {
-  readonly #worker: WorkerHandle;
-  readonly #waiters = new Map<number, Waiter>();
-  #nextId = 0;
+  #link: Link;
+  /** What a collapsed worker left, until its successor has it. */
+  #inheritance: Holdings | undefined;
+  #restarting = false;
+  #waiting = new Set<AbortableJob>();
+  #backend: Backend;
+  #nextHandle = 0;
   #closed: RidgeprintError | undefined;
 
-  constructor(backend: Backend, assetsUrl: URL | undefined) {
-    this.#worker = platform.startWorker(backend, assetsUrl, {
-      onReply: (reply) => {
-        const waiter = this.#waiters.get(reply.id);
-        this.#waiters.delete(reply.id);
-        this.#worker.setBusy(this.#waiters.size > 0);
-        if ("failure" in reply)
-          waiter?.reject(new RidgeprintError(reply.failure.code, reply.failure.message));
-        else waiter?.resolve(reply.result);
-      },
-      onCrash: (cause) =>
-        this.close(new RidgeprintError("internal", `the engine's worker stopped: ${cause}`)),
-    });
+  constructor(link: Link) {
+    this.#link = link;
+    this.#backend = link.backend;
+    this.#listen();
   }
 
-  call<M extends keyof Methods>(method: M, ...args: Parameters<Methods[M]>): ReturnType<Methods[M]> {
-    return new Promise((resolve, reject) => {
-      if (this.#closed) throw this.#closed;
-      const id = this.#nextId++;
-      this.#worker.post({ id, method, args } as Request);
-      this.#waiters.set(id, { resolve, reject });
-      this.#worker.setBusy(true);
-    }) as ReturnType<Methods[M]>;
+  get backend(): Backend {
+    return this.#backend;
+  }
+
+  /** A number by which to name something in the worker. */
+  newHandle(): number {
+    return this.#nextHandle++;
+  }
+
+  throwIfClosed(): void {
+    if (this.#closed) throw this.#closed;
+  }
+
+  call<M extends keyof Methods>(
+    method: M,
+    args: Parameters<Methods[M]>,
+    signal?: AbortSignal,
+  ): Promise<Result<M>> {
+    let onAbort: (() => void) | undefined;
+    const result = new Promise<Result<M>>((resolve, reject) => {
+      this.throwIfClosed();
+      throwIfAborted(signal);
+      const job = { method, args, signal, resolve, reject };
+      if (signal) {
+        onAbort = () => {
+          if (this.#waiting.delete(job) || !UNSTOPPABLE.has(method)) reject(aborted(signal));
+        };
+        signal.addEventListener("abort", onAbort);
+      }
+      this.#waiting.add(job);
+      this.#dispatch();
+    });
+    return signal ? result.finally(() => onAbort && signal.removeEventListener("abort", onAbort)) : result;
   }
 
   /** Ends the worker. Every call, pending or later, fails with `reason`. */
   close(reason: RidgeprintError): void {
     this.#closed ??= reason;
-    this.#worker.terminate();
-    for (const waiter of this.#waiters.values()) waiter.reject(reason);
-    this.#waiters.clear();
+    this.#inheritance = undefined;
+    this.#link.close(reason);
+    this.#failWaiting(reason);
+  }
+
+  #listen(): void {
+    this.#link.onIdle = () => this.#dispatch();
+    this.#link.onCollapse = (collapse, unanswered) => this.#recover(collapse, unanswered);
+  }
+
+  #dispatch(): void {
+    if (this.#inheritance) return void this.#restart(this.#inheritance);
+    for (const job of this.#waiting) {
+      // A busy worker cannot hear of an abort, so a job that may get one waits here for its turn.
+      if (job.signal && !this.#link.idle) return;
+      this.#waiting.delete(job);
+      if (job.signal?.aborted) job.reject(aborted(job.signal));
+      else this.#link.send(job);
+    }
+  }
+
+  #recover({ cause, during, holdings }: Collapse, unanswered: Map<number, Job>): void {
+    // On the CPU, the call that caused a trap would cause another.
+    if (this.#backend === "cpu" && during !== undefined) {
+      const message = `the engine failed on this call (${cause}) and has restarted; try other input`;
+      unanswered.get(during)?.reject(new RidgeprintError("internal", message));
+      unanswered.delete(during);
+    }
+    this.#waiting = new Set([...unanswered.values(), ...this.#waiting]);
+    if (!holdings) {
+      this.close(
+        new RidgeprintError("internal", `the engine's worker stopped (${cause}); create a new engine`),
+      );
+      return;
+    }
+    this.#backend = "cpu";
+    this.#inheritance = holdings;
+    this.#dispatch();
+  }
+
+  /** If this fails, as it may offline, the inheritance is kept and the next call tries again. */
+  async #restart(inheritance: Holdings): Promise<void> {
+    if (this.#restarting) return;
+    this.#restarting = true;
+    try {
+      this.#link = new Link("cpu", this.#link.assetsUrl);
+      await this.#link.start(new Downloads());
+      await this.#link.call("inherit", [inheritance], movable(inheritance));
+      this.#inheritance = undefined;
+      this.#listen();
+      this.#dispatch();
+    } catch (cause) {
+      const message = `the engine could not restart on the CPU (${describe(cause)}); try the call again`;
+      const error = new RidgeprintError("asset-unavailable", message, { cause });
+      this.#link.close(error);
+      this.#failWaiting(error);
+    } finally {
+      this.#restarting = false;
+    }
+  }
+
+  #failWaiting(reason: RidgeprintError): void {
+    for (const job of this.#waiting) job.reject(reason);
+    this.#waiting.clear();
   }
 }

@@ -13,14 +13,16 @@ export class Downloads {
   #loaded = 0;
   #announced = 0;
   readonly #onProgress: ((progress: Progress) => void) | undefined;
+  readonly #signal: AbortSignal | undefined;
 
-  constructor(onProgress?: (progress: Progress) => void) {
+  constructor(onProgress?: (progress: Progress) => void, signal?: AbortSignal) {
+    this.#signal = signal;
     this.#onProgress = onProgress;
   }
 
-  async get(url: URL): Promise<Uint8Array> {
+  async get(url: URL): Promise<Uint8Array<ArrayBuffer>> {
     try {
-      const response = await platform.fetch(url);
+      const response = await platform.fetch(url, this.#signal);
       if (!response.ok || !response.body) throw new Error(`HTTP ${String(response.status)}`);
       if (response.headers.get("content-type")?.startsWith("text/html"))
         throw new Error("the server sent a web page");

@@ -1,15 +1,18 @@
 import { platform } from "#platform";
+import { abortable, throwIfAborted } from "./abort.js";
 import { assetUrl } from "./assets.js";
 import { type Bytes, copyOf, isBytes } from "./bytes.js";
 import { Connection } from "./connection.js";
 import { Downloads, type Progress } from "./download.js";
 import { describe, RidgeprintError } from "./errors.js";
 import type { Gallery, GalleryOptions } from "./gallery/types.js";
-import { encode, type ImageSource } from "./input.js";
-import type { CallOptions, CompareOptions, ExtractOptions } from "./options.js";
-import { Template } from "./template.js";
-import type { Backend, Comparison, Findings, Region } from "./types.js";
+import type { ImageSource } from "./input.js";
+import { Link } from "./link.js";
+import { type CallOptions, checked, type CompareOptions, type ExtractOptions } from "./options.js";
+import type { Template } from "./template.js";
+import type { Analysis, Backend, Comparison, Region } from "./types.js";
 import type { Vault, VaultOptions } from "./vault/types.js";
+import { WorkerEngine } from "./worker-engine.js";
 
 export interface EngineOptions extends CallOptions {
   /** `auto`, the default, takes a hardware GPU if there is one and otherwise the CPU. */
@@ -22,14 +25,9 @@ export interface EngineOptions extends CallOptions {
   onProgress?: (progress: Progress) => void;
 }
 
-/** A template, and what the engine saw on the way to it. */
-export interface Analysis extends Findings {
-  template: Template;
-}
-
 /** Extracts and compares templates, off the main thread. Calls may overlap. */
 export interface Engine {
-  /** Where the network runs. */
+  /** Where the network runs. It becomes `cpu` if the GPU is lost. */
   readonly backend: Backend;
   /** The identity of the model in use. */
   readonly model: string;
@@ -57,6 +55,7 @@ export interface Engine {
 
 /** Loads the model, and the wasm module of one backend. */
 export async function createEngine(options: EngineOptions = {}): Promise<Engine> {
+  checked(options);
   const backend: string = options.backend ?? "auto";
   if (backend === "cpu") return start("cpu", options);
   if (backend !== "auto" && backend !== "webgpu") {
@@ -81,88 +80,32 @@ export async function createEngine(options: EngineOptions = {}): Promise<Engine>
 }
 
 async function start(backend: Backend, options: EngineOptions): Promise<Engine> {
-  let connection: Connection | undefined;
+  throwIfAborted(options.signal);
+  let link: Link | undefined;
   try {
     const assetsUrl = options.assetsUrl === undefined ? undefined : platform.resolve(options.assetsUrl);
-    const downloads = new Downloads(options.onProgress);
-    connection = new Connection(backend, assetsUrl);
-    const [wasm, model] = await Promise.all([
-      downloads.get(assetUrl(`${backend}.wasm`, assetsUrl)),
-      modelBytes(options.model ?? assetUrl("model.safetensors", assetsUrl), downloads),
-    ]);
-    return new WorkerEngine(connection, backend, await connection.call("load", wasm, model));
+    const downloads = new Downloads(options.onProgress, options.signal);
+    link = new Link(backend, assetsUrl);
+    const source = options.model ?? assetUrl("model.safetensors", assetsUrl);
+    const model = await abortable(load(link, source, downloads), options.signal);
+    return new WorkerEngine(new Connection(link), model);
   } catch (cause) {
     const message = `the engine could not start (${describe(cause)}); check its options`;
     const error =
       cause instanceof RidgeprintError ? cause : new RidgeprintError("invalid-argument", message, { cause });
-    connection?.close(error);
+    link?.close(error);
     throw error;
   }
 }
 
-async function modelBytes(
-  model: NonNullable<EngineOptions["model"]>,
-  downloads: Downloads,
-): Promise<Uint8Array> {
+type ModelSource = NonNullable<EngineOptions["model"]>;
+
+async function load(link: Link, source: ModelSource, downloads: Downloads): Promise<string> {
+  const [, file] = await Promise.all([link.start(downloads), modelFile(source, downloads)]);
+  return link.call("addModel", [file]);
+}
+
+async function modelFile(model: ModelSource, downloads: Downloads): Promise<Uint8Array<ArrayBuffer>> {
   if (typeof model === "string" || model instanceof URL) return downloads.get(platform.resolve(model));
   return copyOf(isBytes(model) ? model : await model.arrayBuffer());
-}
-
-class WorkerEngine implements Engine {
-  readonly backend: Backend;
-  readonly model: string;
-  readonly #connection: Connection;
-
-  constructor(connection: Connection, backend: Backend, model: string) {
-    this.#connection = connection;
-    this.backend = backend;
-    this.model = model;
-  }
-
-  async extract(image: ImageSource, options?: ExtractOptions): Promise<Template> {
-    return (await this.analyse(image, options)).template;
-  }
-
-  async analyse(image: ImageSource, options?: ExtractOptions): Promise<Analysis> {
-    try {
-      const dpi = numberOption(options, "dpi");
-      const stages = await this.#connection.call("analyse", await encode(image, dpi));
-      return { ...stages, template: Template.fromBytes(stages.template) };
-    } catch (error) {
-      if (!(error instanceof RidgeprintError && image instanceof File)) throw error;
-      throw new RidgeprintError(error.code, `${image.name}: ${error.message}`, { cause: error.cause });
-    }
-  }
-
-  async compare(a: Template, b: Template, options?: CompareOptions): Promise<Comparison> {
-    if (!(a instanceof Template && b instanceof Template)) {
-      throw new RidgeprintError(
-        "invalid-argument",
-        "compare takes two templates, from extract or Template.fromBytes",
-      );
-    }
-    return this.#connection.call("compare", a.toBytes(), b.toBytes(), numberOption(options, "threshold"));
-  }
-
-  regions = pending;
-  openVault = pending;
-  destroyVault = pending;
-  openGallery = pending;
-  destroyGallery = pending;
-
-  dispose(): void {
-    this.#connection.close(new RidgeprintError("disposed", "this engine was disposed; create a new one"));
-  }
-}
-
-/** Ignoring `compare(a, b, 60)` or `{ threshold: "60" }` would quietly apply a weaker threshold. */
-function numberOption(options: unknown, name: string): number | undefined {
-  if (options === undefined) return undefined;
-  const value = typeof options === "object" && options ? (options as Record<string, unknown>)[name] : null;
-  if (value === undefined || typeof value === "number") return value;
-  throw new RidgeprintError("invalid-argument", `give the ${name} as a number in an object: { ${name}: … }`);
-}
-
-function pending(): Promise<never> {
-  return Promise.reject(new RidgeprintError("internal", "this call is declared, and not implemented yet"));
 }

@@ -69,3 +69,30 @@ export class RidgeprintError extends Error {
 export function describe(thrown: unknown): string {
   return thrown instanceof Error ? thrown.message : String(thrown);
 }
+
+export function misuse(advice: string): RidgeprintError {
+  return new RidgeprintError("invalid-argument", advice);
+}
+
+/** The same failure, saying first which input it is about. */
+export function about(subject: string, thrown: unknown, touch?: number): unknown {
+  if (!(thrown instanceof RidgeprintError)) return thrown;
+  return new RidgeprintError(thrown.code, `${subject}: ${thrown.message}`, { cause: thrown.cause, touch });
+}
+
+/** What the browser's storage threw, with a code. */
+export function storageError(cause: unknown): RidgeprintError {
+  if (cause instanceof RidgeprintError) return cause;
+  const name = cause instanceof Error ? cause.name : "";
+  if (name === "QuotaExceededError") {
+    const message =
+      "the browser's storage is full, so this change was not stored; free some space and try again";
+    return new RidgeprintError("storage-full", message, { cause });
+  }
+  if (name === "SecurityError") {
+    const message = `the browser forbids storage here (${describe(cause)}); allow this site to keep data`;
+    return new RidgeprintError("storage-unavailable", message, { cause });
+  }
+  const message = `the browser's storage failed (${describe(cause)}); reload the page and try again`;
+  return new RidgeprintError("storage-failed", message, { cause });
+}

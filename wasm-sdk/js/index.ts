@@ -1,7 +1,7 @@
 export type { Bytes } from "./bytes.js";
 export type { Progress } from "./download.js";
 export { createEngine } from "./engine.js";
-export type { Analysis, Engine, EngineOptions } from "./engine.js";
+export type { Engine, EngineOptions } from "./engine.js";
 export { RidgeprintError } from "./errors.js";
 export type { ErrorCode } from "./errors.js";
 export type { ImageFile, ImageSource, RawPixels, Resolution } from "./input.js";
@@ -11,6 +11,7 @@ export { fromSecuGen } from "./readers/secugen.js";
 export { Template } from "./template.js";
 export type {
   Advice,
+  Analysis,
   Backend,
   Candidate,
   Comparison,

@@ -1,3 +1,5 @@
+import { misuse } from "./errors.js";
+
 export interface CallOptions {
   /** Makes the call fail with `aborted`. A write that has begun is finished instead. */
   signal?: AbortSignal | undefined;
@@ -18,4 +20,37 @@ export interface VerifyOptions extends ExtractOptions, CompareOptions {}
 export interface SearchOptions extends VerifyOptions {
   /** How many candidates to give at most, from 1 to 1,000. The default is 10. */
   top?: number | undefined;
+}
+
+const DEFAULT_TOP = 10;
+const MAX_TOP = 1000;
+
+const TYPES = Object.entries({
+  dpi: "number",
+  threshold: "number",
+  top: "number",
+  replace: "boolean",
+  passkey: "boolean",
+  throttle: "boolean",
+  onDamage: "function",
+});
+
+/** Ignoring `compare(a, b, 60)` or `{ threshold: "60" }` would quietly apply a weaker threshold. */
+export function checked<Options extends CallOptions>(options: Options | undefined): Partial<Options> {
+  if (options === undefined) return {};
+  const given: unknown = options;
+  if (typeof given !== "object" || given === null)
+    throw misuse("give options in an object, such as { threshold: 50 }");
+  for (const [name, type] of TYPES) {
+    const value = (given as Record<string, unknown>)[name];
+    if (value !== undefined && typeof value !== type) throw misuse(`give the option ${name} as a ${type}`);
+  }
+  if (options.signal !== undefined && typeof (options.signal as AbortSignal | null)?.aborted !== "boolean")
+    throw misuse("give the option signal as an AbortSignal");
+  return options;
+}
+
+export function checkedTop(top = DEFAULT_TOP): number {
+  if (Number.isInteger(top) && top >= 1 && top <= MAX_TOP) return top;
+  throw misuse(`top must be a whole number from 1 to ${String(MAX_TOP)}`);
 }

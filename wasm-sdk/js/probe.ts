@@ -1,5 +1,59 @@
-import type { ImageSource } from "./input.js";
-import type { Template } from "./template.js";
+import { isBlob } from "./bytes.js";
+import type { Connection } from "./connection.js";
+import { about, RidgeprintError } from "./errors.js";
+import { encode, type ImageSource } from "./input.js";
+import type { ExtractOptions } from "./options.js";
+import type { EncodedImage, Stages } from "./protocol.js";
+import { Template } from "./template.js";
 
 /** An image of a finger, or a template already made from one. */
 export type Print = ImageSource | Template;
+
+/** A print as it was when a call was made, from which each model can have its own template. */
+export class Probe {
+  readonly #connection: Connection;
+  readonly #print: Print;
+  readonly #options: ExtractOptions;
+  #image: Promise<EncodedImage> | undefined;
+
+  constructor(connection: Connection, print: Print, options: ExtractOptions) {
+    this.#connection = connection;
+    this.#print = print;
+    this.#options = options;
+    // A reader may reuse its buffer at once. A Blob cannot change, so it is read only when needed.
+    if (!(print instanceof Template || isBlob(print))) this.#encode(print).catch(() => undefined);
+  }
+
+  async template(model: string): Promise<Uint8Array> {
+    const print = this.#print;
+    if (!(print instanceof Template))
+      return this.#run(print, (image, signal) => this.#connection.call("extract", [model, image], signal));
+    if (print.model === model) return print.toBytes();
+    throw new RidgeprintError(
+      "model-mismatch",
+      `the template was made by model ${print.model}, and this needs one of ${model}; give the image instead`,
+    );
+  }
+
+  /** There are none for a template. */
+  async stages(model: string): Promise<Stages | undefined> {
+    const print = this.#print;
+    if (print instanceof Template) return undefined;
+    return this.#run(print, (image, signal) => this.#connection.call("analyse", [model, image], signal));
+  }
+
+  #encode(source: ImageSource): Promise<EncodedImage> {
+    return (this.#image ??= encode(source, this.#options.dpi));
+  }
+
+  async #run<T>(
+    source: ImageSource,
+    step: (image: EncodedImage, signal?: AbortSignal) => Promise<T>,
+  ): Promise<T> {
+    try {
+      return await step(await this.#encode(source), this.#options.signal);
+    } catch (error) {
+      throw source instanceof File ? about(source.name, error) : error;
+    }
+  }
+}

@@ -1,7 +1,7 @@
 // What passes between the engine and its worker.
 
 import type { Failure } from "./errors.js";
-import type { Comparison, Findings } from "./types.js";
+import type { Candidate, Comparison, Findings, Region } from "./types.js";
 
 /** An image as bytes. A file states its own size, so it has zeros there. */
 export interface EncodedImage {
@@ -18,15 +18,98 @@ export interface Stages extends Findings {
   template: Uint8Array;
 }
 
-export interface Methods {
-  /** Resolves to the model's identity. */
-  load(wasm: Uint8Array, model: Uint8Array): Promise<string>;
-  analyse(image: EncodedImage): Promise<Stages>;
-  compare(a: Uint8Array, b: Uint8Array, threshold: number | undefined): Promise<Comparison>;
+export interface Ranked extends Comparison {
+  candidate: number;
 }
 
-export type Call = { [M in keyof Methods]: { method: M; args: Parameters<Methods[M]> } }[keyof Methods];
+/** A file in memory. A page that was never written is absent, and reads as zeros. */
+export interface Pages {
+  size: number;
+  pages: Map<number, Uint8Array<ArrayBuffer>>;
+}
 
-export type Request = Call & { id: number };
+/** Where a gallery's file is: under a name in the origin private file system, or in memory. */
+export type Place = string | Pages;
 
-export type Reply = { id: number; result: unknown } | { id: number; failure: Failure };
+/** An entry's embeddings end to end, by the entry's serial number. */
+export type Embeddings = Map<number, Uint8Array>;
+
+/** All that a worker holds, kept outside wasm memory so that another worker can carry on from it. */
+export interface Holdings {
+  models: Map<string, Uint8Array<ArrayBuffer>>;
+  galleries: Map<number, { place: Place; model: string }>;
+  indexes: Map<number, Embeddings>;
+}
+
+/** A `model` is the identity of one that was added. A `handle` is a number that the caller chose. */
+export interface Methods {
+  start(wasm: Uint8Array): Promise<void>;
+  inherit(holdings: Holdings): void;
+
+  /** Resolves to the model's identity. */
+  addModel(file: Uint8Array<ArrayBuffer>): Promise<string>;
+  modelFile(model: string): Uint8Array<ArrayBuffer>;
+
+  analyse(model: string, image: EncodedImage): Promise<Stages>;
+  extract(model: string, image: EncodedImage): Promise<Uint8Array>;
+  compare(model: string, a: Uint8Array, b: Uint8Array, threshold: number | undefined): Promise<Comparison>;
+  regions(model: string, a: Uint8Array, b: Uint8Array): Promise<Region[]>;
+  rank(
+    model: string,
+    probe: Uint8Array,
+    candidates: Uint8Array[][],
+    among: number,
+    threshold: number | undefined,
+  ): Promise<Ranked[]>;
+
+  updateIndex(handle: number, added: Embeddings, removed: number[]): void;
+  /** The serial numbers of the entries worth ranking. */
+  shortlist(handle: number, probe: Uint8Array, top: number): number[];
+  dropIndex(handle: number): void;
+
+  openGallery(
+    handle: number,
+    name: string | undefined,
+    from: Blob | undefined,
+    model: string,
+  ): Promise<{ model: string; size: number }>;
+  /** Resolves to the gallery's new size. */
+  addToGallery(handle: number, ids: string[], templates: Uint8Array): Promise<number>;
+  removeFromGallery(handle: number, id: string): Promise<{ found: boolean; size: number }>;
+  searchGallery(
+    handle: number,
+    probe: Uint8Array,
+    top: number,
+    threshold: number | undefined,
+  ): Promise<Candidate[]>;
+  saveGallery(handle: number): Promise<Blob>;
+  closeGallery(handle: number): void;
+  destroyGallery(name: string): Promise<void>;
+}
+
+export type Result<M extends keyof Methods> = Awaited<ReturnType<Methods[M]>>;
+
+export interface Request {
+  id: number;
+  method: keyof Methods;
+  args: unknown[];
+}
+
+/** A worker's last message, after a trap or the loss of its GPU. */
+export interface Collapse {
+  cause: string;
+  /** The request that it was serving. */
+  during: number | undefined;
+  /** Absent if the worker stopped without a word. */
+  holdings: Holdings | undefined;
+}
+
+export type Reply =
+  { id: number; result: unknown } | { id: number; failure: Failure } | { collapse: Collapse };
+
+/** The buffers to move with the holdings, because a gallery may be too large to copy. */
+export function movable({ galleries }: Holdings): ArrayBuffer[] {
+  return [...galleries.values()].flatMap(({ place }) =>
+    typeof place === "string" ? [] : [...place.pages.values()].map((page) => page.buffer),
+  );
+}

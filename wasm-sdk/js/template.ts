@@ -1,29 +1,49 @@
 import { buf as crc32 } from "crc-32";
-import { type Bytes, copyOf, isBytes } from "./bytes.js";
+import { type Bytes, copyOf, isBytes, toHex } from "./bytes.js";
 import { RidgeprintError } from "./errors.js";
 
 // The part of the layout in docs/formats.md that must be read without an engine.
 const MAGIC = 0x52505400;
 const VERSION = 1;
-const LENGTH = 4096;
+export const TEMPLATE_LENGTH = 4096;
 const MODEL = [8, 24] as const;
+const QUALITY_AT = 6;
 const EMBEDDING_AT = 60;
-const EMBEDDING_LENGTH = 512;
+export const EMBEDDING_LENGTH = 512;
+
+/** The embedding in a template's bytes, as it is stored. */
+export function embeddingBytes(template: Uint8Array): Uint8Array {
+  return template.subarray(EMBEDDING_AT, EMBEDDING_AT + EMBEDDING_LENGTH);
+}
+
+export function qualityOf(template: Uint8Array): number {
+  return template[QUALITY_AT] ?? 0;
+}
 
 /** A print, reduced to what is needed to compare it. It is biometric data: store it as such. */
 export class Template {
-  /** 512 values, of unit length. Compare two by their dot product, or put them in a vector database. */
-  readonly embedding: Float32Array;
   /** The identity of the model that made this template, and the only one that can compare it. */
   readonly model: string;
+  /** From 0 to 100: how much of the print another impression could confirm. */
+  readonly quality: number;
   readonly #bytes: Uint8Array;
+  #embedding: Float32Array | undefined;
 
   private constructor(bytes: Uint8Array) {
     this.#bytes = bytes;
-    this.model = Array.from(bytes.subarray(...MODEL), (byte) => byte.toString(16).padStart(2, "0")).join("");
-    const steps = new Int8Array(bytes.buffer, EMBEDDING_AT, EMBEDDING_LENGTH);
-    const length = Math.hypot(...steps);
-    this.embedding = Float32Array.from(steps, (step) => step / length);
+    this.model = toHex(bytes.subarray(...MODEL));
+    this.quality = qualityOf(bytes);
+  }
+
+  /** 512 values, of unit length. Compare two by their dot product, or put them in a vector database. */
+  get embedding(): Float32Array {
+    // Made on demand, because filling a gallery reads many templates and none of these.
+    if (!this.#embedding) {
+      const steps = new Int8Array(embeddingBytes(this.#bytes));
+      const length = Math.hypot(...steps);
+      this.#embedding = Float32Array.from(steps, (step) => step / length);
+    }
+    return this.#embedding;
   }
 
   /** Reads the bytes of {@link toBytes} or of a `.rpt` file. */
@@ -38,9 +58,9 @@ export class Template {
     const version = view.getUint16(4, true);
     if (version !== VERSION)
       throw invalid(`it has format version ${String(version)}; upgrade Ridgeprint to read it`);
-    if (bytes.length !== LENGTH)
-      throw invalid(`it has ${String(bytes.length)} bytes instead of ${String(LENGTH)}`);
-    if (crc32(bytes.subarray(0, -4)) !== view.getInt32(LENGTH - 4, true))
+    if (bytes.length !== TEMPLATE_LENGTH)
+      throw invalid(`it has ${String(bytes.length)} bytes instead of ${String(TEMPLATE_LENGTH)}`);
+    if (crc32(bytes.subarray(0, -4)) !== view.getInt32(TEMPLATE_LENGTH - 4, true))
       throw invalid("it is damaged, for its checksum is wrong");
     return new Template(bytes);
   }

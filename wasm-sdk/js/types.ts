@@ -1,3 +1,5 @@
+import type { Template } from "./template.js";
+
 /** Where the network runs. */
 export type Backend = "webgpu" | "cpu";
 
@@ -63,4 +65,9 @@ export interface Findings {
   iso: Uint8Array;
   /** The print as the network saw it, upright and at 250 dpi, with the minutiae in its pixels. */
   aligned: GreyImage & { minutiae: Minutia[] };
+}
+
+/** A template, and what the engine saw on the way to it. */
+export interface Analysis extends Findings {
+  template: Template;
 }

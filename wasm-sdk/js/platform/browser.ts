@@ -15,7 +15,7 @@ export const platform: Platform = {
     return software ? "software" : "hardware";
   },
 
-  fetch: (url) => fetch(url),
+  fetch: (url, signal) => fetch(url, { signal: signal ?? null }),
 
   resolve: (address) => new URL(address, typeof document === "undefined" ? location.href : document.baseURI),
 
@@ -34,7 +34,7 @@ export const platform: Platform = {
       );
     };
     return {
-      post: (request) => worker.postMessage(request),
+      post: (request, transfer) => worker.postMessage(request, transfer),
       setBusy: () => undefined,
       terminate() {
         worker.terminate();

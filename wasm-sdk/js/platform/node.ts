@@ -8,7 +8,8 @@ import type { Platform } from "./platform.js";
 export const platform: Platform = {
   gpu: () => Promise.resolve(undefined),
 
-  fetch: async (url) => (url.protocol === "file:" ? new Response(await readFile(url)) : fetch(url)),
+  fetch: async (url, signal) =>
+    url.protocol === "file:" ? new Response(await readFile(url)) : fetch(url, { signal: signal ?? null }),
 
   resolve: (address) =>
     address instanceof URL || /^\w\w+:/.test(address) ? new URL(address) : pathToFileURL(address),
@@ -19,7 +20,7 @@ export const platform: Platform = {
     worker.on("message", (reply: Reply) => events.onReply(reply));
     worker.on("error", (error) => events.onCrash(describe(error)));
     return {
-      post: (request) => worker.postMessage(request),
+      post: (request, transfer) => worker.postMessage(request, transfer),
       setBusy: (busy) => (busy ? worker.ref() : worker.unref()),
       terminate: () => void worker.terminate(),
     };

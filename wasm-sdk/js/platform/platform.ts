@@ -2,7 +2,7 @@ import type { Reply, Request } from "../protocol.js";
 import type { Backend } from "../types.js";
 
 export interface WorkerHandle {
-  post(request: Request): void;
+  post(request: Request, transfer: ArrayBuffer[]): void;
   /** Whether replies are awaited. An idle worker must not keep a Node process alive. */
   setBusy(busy: boolean): void;
   terminate(): void;
@@ -17,7 +17,7 @@ export interface WorkerEvents {
 export interface Platform {
   /** Which kind of WebGPU adapter there is, if any. */
   gpu(): Promise<"hardware" | "software" | undefined>;
-  fetch(url: URL): Promise<Response>;
+  fetch(url: URL, signal: AbortSignal | undefined): Promise<Response>;
   /** Turns an address that the caller gave into an absolute one. */
   resolve(address: string | URL): URL;
   startWorker(backend: Backend, assetsUrl: URL | undefined, events: WorkerEvents): WorkerHandle;

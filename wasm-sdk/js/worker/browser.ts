@@ -1,7 +1,25 @@
+import { describe } from "../errors.js";
 import type { Request } from "../protocol.js";
-import { serve } from "./service.js";
+import { Service } from "./service.js";
 
-addEventListener("message", ({ data }: MessageEvent<Request>) => serve(data, (reply) => postMessage(reply)));
+const service = new Service((reply, transfer) => postMessage(reply, { transfer }));
 
-// A rejection that nothing awaits would leave a request unanswered. As an error, it reaches the page.
-addEventListener("unhandledrejection", ({ reason }) => reportError(reason));
+addEventListener("message", ({ data }: MessageEvent<Request>) => service.serve(data));
+
+// A trap in an async Rust function rejects no promise. It arrives here.
+addEventListener("error", (event) => {
+  event.preventDefault();
+  service.collapse(event.message);
+});
+addEventListener("unhandledrejection", ({ reason }) => service.collapse(describe(reason)));
+
+// The wasm module asks for its own device, and may wait for ever on one that is lost.
+if ("GPUAdapter" in globalThis) {
+  // eslint-disable-next-line @typescript-eslint/unbound-method -- it is called on an adapter below
+  const { requestDevice } = GPUAdapter.prototype;
+  GPUAdapter.prototype.requestDevice = async function (descriptor) {
+    const device = await requestDevice.call(this, descriptor);
+    void device.lost.then(({ message }) => service.collapse(`the GPU was lost: ${message}`));
+    return device;
+  };
+}

@@ -1,5 +1,11 @@
 import { parentPort } from "node:worker_threads";
+import { describe } from "../errors.js";
 import type { Request } from "../protocol.js";
-import { serve } from "./service.js";
+import { Service } from "./service.js";
 
-parentPort?.on("message", (request: Request) => serve(request, (reply) => parentPort?.postMessage(reply)));
+const service = new Service((reply, transfer) => parentPort?.postMessage(reply, transfer));
+
+parentPort?.on("message", (request: Request) => service.serve(request));
+
+// A trap in an async Rust function rejects no promise. It arrives here.
+process.on("uncaughtException", (error) => service.collapse(describe(error)));

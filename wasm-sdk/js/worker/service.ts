@@ -1,38 +1,53 @@
-// The worker's side: requests in, calls to the wasm module, replies out.
+// The worker's side: requests in, one at a time, and replies out.
 
-import init, { Engine } from "#bindings";
-import { describe, type Failure } from "../errors.js";
-import type { Call, Reply, Request } from "../protocol.js";
+import { describe, type Failure, RidgeprintError } from "../errors.js";
+import { type Methods, movable, type Reply, type Request } from "../protocol.js";
+import { closeGalleries } from "./galleries.js";
+import { holdings } from "./holdings.js";
+import { methods } from "./methods.js";
 
-let engine: Engine;
-let queue = Promise.resolve();
+type Post = (reply: Reply, transfer: ArrayBuffer[]) => void;
 
-/** Answers requests one at a time, so that only one print's tensors are in memory. */
-export function serve(request: Request, reply: (reply: Reply) => void): void {
-  const { id } = request;
-  queue = queue
-    .then(() => perform(request))
-    .then(
-      (result) => reply({ id, result }),
-      (thrown: unknown) => reply({ id, failure: toFailure(thrown) }),
-    );
-}
+export class Service {
+  readonly #post: Post;
+  #queue = Promise.resolve();
+  #serving: number | undefined;
+  #collapsed = false;
 
-async function perform(call: Call): Promise<unknown> {
-  switch (call.method) {
-    case "load":
-      await init({ module_or_path: call.args[0] });
-      engine = await Engine.load(call.args[1]);
-      return engine.model();
-    case "analyse":
-      return engine.analyse(...call.args);
-    case "compare":
-      return engine.compare(...call.args);
+  constructor(post: Post) {
+    this.#post = post;
+  }
+
+  /** Requests take turns, so that only one print's tensors are in memory. */
+  serve(request: Request): void {
+    this.#queue = this.#queue.then(() => this.#answer(request));
+  }
+
+  /** Gives up on a wasm module whose state is unknown, and hands over what a new worker will need. */
+  collapse(cause: string): void {
+    if (this.#collapsed) return;
+    this.#collapsed = true;
+    closeGalleries();
+    this.#post({ collapse: { cause, during: this.#serving, holdings } }, movable(holdings));
+  }
+
+  async #answer({ id, method, args }: Request): Promise<void> {
+    if (this.#collapsed) return;
+    this.#serving = id;
+    try {
+      const perform = (methods as Record<keyof Methods, unknown>)[method] as (...args: unknown[]) => unknown;
+      this.#post({ id, result: await perform(...args) }, []);
+    } catch (thrown) {
+      if (!isFailure(thrown)) this.collapse(describe(thrown));
+      else if (thrown.code === "device-failed") this.collapse(thrown.message);
+      else this.#post({ id, failure: { code: thrown.code, message: thrown.message } }, []);
+    }
+    this.#serving = undefined;
   }
 }
 
-function toFailure(thrown: unknown): Failure {
-  // The bindings throw plain `{ code, message }`; an Error is something that nobody foresaw.
-  if (thrown instanceof Object && !(thrown instanceof Error) && "code" in thrown) return thrown as Failure;
-  return { code: "internal", message: `the engine failed (${describe(thrown)}); create a new one` };
+/** The bindings throw plain `{ code, message }`; any other Error is a trap, or something that nobody foresaw. */
+function isFailure(thrown: unknown): thrown is Failure {
+  if (thrown instanceof Error) return thrown instanceof RidgeprintError;
+  return thrown instanceof Object && "code" in thrown;
 }

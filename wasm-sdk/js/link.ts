@@ -1,0 +1,98 @@
+import { platform } from "#platform";
+import { assetUrl } from "./assets.js";
+import type { Downloads } from "./download.js";
+import { RidgeprintError } from "./errors.js";
+import type { WorkerHandle } from "./platform/platform.js";
+import type { Collapse, Methods, Reply, Result } from "./protocol.js";
+import type { Backend } from "./types.js";
+
+/** A call, and who waits for it. */
+export interface Job {
+  method: keyof Methods;
+  args: unknown[];
+  resolve(result: unknown): void;
+  reject(error: RidgeprintError): void;
+}
+
+/** One worker, from its start to its end. */
+export class Link {
+  readonly backend: Backend;
+  readonly assetsUrl: URL | undefined;
+  /** Called when the last job that was sent is answered. */
+  onIdle: (() => void) | undefined;
+  /** Takes over the unanswered jobs of a worker that collapsed. Without it, they fail. */
+  onCollapse: ((collapse: Collapse, unanswered: Map<number, Job>) => void) | undefined;
+  readonly #worker: WorkerHandle;
+  #unanswered = new Map<number, Job>();
+  #nextId = 0;
+  #closed: RidgeprintError | undefined;
+
+  constructor(backend: Backend, assetsUrl: URL | undefined) {
+    this.backend = backend;
+    this.assetsUrl = assetsUrl;
+    this.#worker = platform.startWorker(backend, assetsUrl, {
+      onReply: (reply) => this.#receive(reply),
+      onCrash: (cause) => this.#receive({ collapse: { cause, during: undefined, holdings: undefined } }),
+    });
+  }
+
+  get idle(): boolean {
+    return this.#unanswered.size === 0;
+  }
+
+  /** Fetches the backend's wasm module, and starts it. */
+  async start(downloads: Downloads): Promise<void> {
+    const wasm = await downloads.get(assetUrl(`${this.backend}.wasm`, this.assetsUrl));
+    await this.call("start", [wasm], [wasm.buffer]);
+  }
+
+  call<M extends keyof Methods>(
+    method: M,
+    args: Parameters<Methods[M]>,
+    transfer?: ArrayBuffer[],
+  ): Promise<Result<M>> {
+    return new Promise((resolve, reject) => this.send({ method, args, resolve, reject }, transfer));
+  }
+
+  send(job: Job, transfer: ArrayBuffer[] = []): void {
+    if (this.#closed) {
+      job.reject(this.#closed);
+      return;
+    }
+    const id = this.#nextId++;
+    this.#worker.post({ id, method: job.method, args: job.args }, transfer);
+    this.#unanswered.set(id, job);
+    this.#worker.setBusy(true);
+  }
+
+  /** Ends the worker. Every job, unanswered or later, fails with `reason`. */
+  close(reason: RidgeprintError): void {
+    this.#closed ??= reason;
+    this.#worker.terminate();
+    for (const job of this.#unanswered.values()) job.reject(reason);
+    this.#unanswered.clear();
+  }
+
+  #receive(reply: Reply): void {
+    if (this.#closed) return;
+    if ("collapse" in reply) {
+      this.#collapse(reply.collapse);
+      return;
+    }
+    const job = this.#unanswered.get(reply.id);
+    this.#unanswered.delete(reply.id);
+    if ("failure" in reply) job?.reject(new RidgeprintError(reply.failure.code, reply.failure.message));
+    else job?.resolve(reply.result);
+    if (!this.idle) return;
+    this.#worker.setBusy(false);
+    this.onIdle?.();
+  }
+
+  #collapse(collapse: Collapse): void {
+    const unanswered = this.#unanswered;
+    if (this.onCollapse) this.#unanswered = new Map();
+    const code = this.backend === "webgpu" && collapse.holdings ? "device-failed" : "internal";
+    this.close(new RidgeprintError(code, `the engine's worker stopped: ${collapse.cause}`));
+    this.onCollapse?.(collapse, unanswered);
+  }
+}

@@ -1,0 +1,78 @@
+import type { Bytes } from "./bytes.js";
+import type { Connection } from "./connection.js";
+import type { Engine } from "./engine.js";
+import { misuse, RidgeprintError } from "./errors.js";
+import { openGallery } from "./gallery/gallery.js";
+import type { Gallery, GalleryOptions } from "./gallery/types.js";
+import type { ImageSource } from "./input.js";
+import { checkedName } from "./names.js";
+import { type CallOptions, checked, type CompareOptions, type ExtractOptions } from "./options.js";
+import { Probe } from "./probe.js";
+import { Template } from "./template.js";
+import type { Analysis, Backend, Comparison, Region } from "./types.js";
+import { destroyDatabase } from "./vault/database.js";
+import { openVault } from "./vault/open.js";
+import type { Vault, VaultOptions } from "./vault/types.js";
+
+export class WorkerEngine implements Engine {
+  readonly model: string;
+  readonly #connection: Connection;
+
+  constructor(connection: Connection, model: string) {
+    this.#connection = connection;
+    this.model = model;
+  }
+
+  get backend(): Backend {
+    return this.#connection.backend;
+  }
+
+  async extract(image: ImageSource, options?: ExtractOptions): Promise<Template> {
+    return Template.fromBytes(
+      await new Probe(this.#connection, image, checked(options)).template(this.model),
+    );
+  }
+
+  async analyse(image: ImageSource, options?: ExtractOptions): Promise<Analysis> {
+    const stages = await new Probe(this.#connection, image, checked(options)).stages(this.model);
+    if (!stages) throw misuse("analyse takes an image, not a template");
+    return { ...stages, template: Template.fromBytes(stages.template) };
+  }
+
+  async compare(a: Template, b: Template, options?: CompareOptions): Promise<Comparison> {
+    const { threshold, signal } = checked(options);
+    return this.#connection.call("compare", [this.model, bytesOf(a), bytesOf(b), threshold], signal);
+  }
+
+  async regions(a: Template, b: Template, options?: CallOptions): Promise<Region[]> {
+    return this.#connection.call("regions", [this.model, bytesOf(a), bytesOf(b)], checked(options).signal);
+  }
+
+  async openVault(name: string, options?: VaultOptions): Promise<Vault> {
+    return openVault(this.#connection, this.model, checkedName(name), checked(options));
+  }
+
+  async destroyVault(name: string): Promise<void> {
+    await destroyDatabase(checkedName(name));
+  }
+
+  async openGallery(source?: string | Blob | Bytes, options?: GalleryOptions): Promise<Gallery> {
+    const { from, signal } = checked(options);
+    return typeof source === "object"
+      ? openGallery(this.#connection, this.model, undefined, { from: source, signal })
+      : openGallery(this.#connection, this.model, source, { from, signal });
+  }
+
+  async destroyGallery(name: string): Promise<void> {
+    await this.#connection.call("destroyGallery", [checkedName(name)]);
+  }
+
+  dispose(): void {
+    this.#connection.close(new RidgeprintError("disposed", "this engine was disposed; create a new one"));
+  }
+}
+
+function bytesOf(template: unknown): Uint8Array {
+  if (template instanceof Template) return template.toBytes();
+  throw misuse("give two templates, from extract or Template.fromBytes");
+}

@@ -1,0 +1,31 @@
+// The engine's own model, and the others that vaults and galleries bring.
+
+import { Engine } from "#bindings";
+import { holdings } from "./holdings.js";
+
+const engines = new Map<string, Engine>();
+
+/** Of two files with one identity, which differ only in calibration, the first is kept. */
+export async function addModel(file: Uint8Array<ArrayBuffer>): Promise<string> {
+  const engine = await Engine.load(file);
+  const model = engine.model();
+  if (holdings.models.has(model)) {
+    engine.free();
+  } else {
+    holdings.models.set(model, file);
+    engines.set(model, engine);
+  }
+  return model;
+}
+
+export function modelFile(model: string): Uint8Array<ArrayBuffer> {
+  const file = holdings.models.get(model);
+  if (!file) throw new Error(`model ${model} was never added`);
+  return file;
+}
+
+export async function engineOf(model: string): Promise<Engine> {
+  const engine = engines.get(model) ?? (await Engine.load(modelFile(model)));
+  engines.set(model, engine);
+  return engine;
+}

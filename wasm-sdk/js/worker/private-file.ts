@@ -1,0 +1,79 @@
+// Galleries in the origin private file system.
+
+import { toHex, utf8 } from "../bytes.js";
+import { RidgeprintError, storageError } from "../errors.js";
+import type { GalleryFile } from "./gallery-file.js";
+
+const FOLDER = "ridgeprint-galleries";
+/** After a reload, the last page's worker may hold the file for a moment. */
+const PATIENCE_MS = [20, 50, 100, 200, 400, 800];
+
+/** Only a worker has these, so the DOM's types lack them. */
+interface SyncHandle {
+  getSize(): number;
+  read(into: Uint8Array, options: { at: number }): number;
+  write(bytes: Uint8Array, options: { at: number }): number;
+  truncate(size: number): void;
+  flush(): void;
+  close(): void;
+}
+
+type FileHandle = FileSystemFileHandle & { createSyncAccessHandle(): Promise<SyncHandle> };
+
+export async function openPrivateFile(name: string): Promise<GalleryFile> {
+  const handle = await whenFree(name, async (folder, fileName) =>
+    ((await folder.getFileHandle(fileName, { create: true })) as FileHandle).createSyncAccessHandle(),
+  );
+  return {
+    size: () => handle.getSize(),
+    read(at, into) {
+      if (handle.read(into, { at }) !== into.length) throw new Error("the file ends too soon");
+    },
+    write(at, bytes) {
+      if (handle.write(bytes, { at }) !== bytes.length)
+        throw new DOMException("only part was written", "QuotaExceededError");
+    },
+    flush: () => handle.flush(),
+    clear: () => handle.truncate(0),
+    close: () => handle.close(),
+  };
+}
+
+export function removePrivateFile(name: string): Promise<void> {
+  return whenFree(name, (folder, fileName) =>
+    folder.removeEntry(fileName).catch((error: unknown) => {
+      if (!isNamed(error, "NotFoundError")) throw error;
+    }),
+  );
+}
+
+async function whenFree<T>(
+  name: string,
+  use: (folder: FileSystemDirectoryHandle, fileName: string) => Promise<T>,
+): Promise<T> {
+  const storage = (globalThis.navigator as Partial<Navigator> | undefined)?.storage;
+  if (!storage?.getDirectory) {
+    throw new RidgeprintError(
+      "storage-unavailable",
+      "a named gallery needs a browser page on HTTPS or localhost; here, open one with no name and keep what save gives",
+    );
+  }
+  for (const pauseMs of [0, ...PATIENCE_MS]) {
+    if (pauseMs > 0) await new Promise((resolve) => setTimeout(resolve, pauseMs));
+    try {
+      const folder = await (await storage.getDirectory()).getDirectoryHandle(FOLDER, { create: true });
+      // In hexadecimal, any name is a legal one, and names that differ in case stay apart.
+      return await use(folder, toHex(utf8(name)));
+    } catch (cause) {
+      if (!isNamed(cause, "NoModificationAllowedError")) throw storageError(cause);
+    }
+  }
+  throw new RidgeprintError(
+    "gallery-in-use",
+    `the gallery ${JSON.stringify(name)} is already open, in this tab or another; close it there first`,
+  );
+}
+
+function isNamed(thrown: unknown, name: string): boolean {
+  return thrown instanceof Error && thrown.name === name;
+}
