@@ -62,6 +62,9 @@ describe("raw sources", () => {
       (_, at) => 16 * nibbles[2 * at] + nibbles[2 * at + 1],
     );
     await sameTemplate({ ...print, pixels, bits: 4 }, { ...print, pixels: nibbles.map((grey) => 17 * grey) });
+    const odd = { ...print, width: print.width - 1 };
+    const cropped = nibbles.filter((_, at) => at % print.width < odd.width).map((grey) => 17 * grey);
+    await sameTemplate({ ...odd, pixels, bits: 4 }, { ...odd, pixels: cropped });
     await assert.rejects(engine.extract({ ...print, pixels }), failure("invalid-argument", /need bits: 4/));
   });
 
@@ -79,7 +82,6 @@ describe("raw sources", () => {
       assert.rejects(engine.extract({ ...print, ...change }), failure(...why));
     await refused({ bits: 16 }, "invalid-argument", /bits must be 8 or 4/);
     await refused({ bits: 4 }, "invalid-argument", /not the 73216 bytes/);
-    await refused({ bits: 4, width: 351 }, "invalid-argument", /even width/);
     await refused({ dpi: "1000" }, "invalid-dpi", /as numbers/);
     await refused({ dpiDown: 1000 }, "invalid-dpi", /as numbers/);
     await refused({ dpi: 96 }, "invalid-dpi", /96/);

@@ -25,7 +25,7 @@ export interface RawPixels extends Resolution {
   width: number;
   height: number;
   pixels: Bytes;
-  /** 8 by default. With 4, a byte holds two pixels, the left one in its high half. */
+  /** 8 by default. With 4, a byte holds two pixels, the left one high, and each row starts a new byte. */
   bits?: 4 | 8 | undefined;
 }
 
@@ -76,11 +76,9 @@ function resolutionOf({ dpi, dpiDown }: Resolution): Resolution {
   throw new RidgeprintError("invalid-dpi", "give an image's dpi, and dpiDown if it differs, as numbers");
 }
 
-function greyEncoding({ bits = 8, width }: { bits?: unknown; width: number }): "grey" | "packed" {
+function greyEncoding({ bits = 8 }: { bits?: unknown }): "grey" | "packed" {
   if (bits === 8) return "grey";
   if (bits !== 4) throw new Error("its bits must be 8 or 4");
-  // Devices disagree on whether an odd row ends in half a byte of padding.
-  if (width % 2 === 1) throw new Error("4-bit pixels need an even width");
   return "packed";
 }
 
@@ -102,7 +100,7 @@ function raw(
   pixels: Bytes,
 ): EncodedImage {
   checkSize(width, height);
-  const length = width * height * BYTES_PER_PIXEL[encoding];
+  const length = Math.ceil(width * BYTES_PER_PIXEL[encoding]) * height;
   if (!isBytes(pixels) || pixels.byteLength !== length) {
     const image = `${String(width)} × ${String(height)} image`;
     const halved = encoding === "grey" && isBytes(pixels) && 2 * pixels.byteLength === length;
