@@ -1,14 +1,22 @@
 // A real Chromium, and a server on this computer for it to visit.
 
-import { execFileSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
 import { context, type ServeOptions } from "esbuild";
 import { type Browser, chromium } from "playwright-core";
 
+/** The browser that an environment variable names, or else the first of `names` on the PATH. */
+export function executable(variable: string, ...names: string[]): string {
+  const chosen = process.env[variable];
+  for (const name of chosen ? [chosen] : names) {
+    const path = spawnSync("sh", ["-c", 'command -v "$0"', name], { encoding: "utf8" }).stdout.trim();
+    if (path) return path;
+  }
+  throw new Error(`install ${names.join(" or ")}, or set ${variable} to its path`);
+}
+
 /** With `webgpu` it has an adapter, which is a software one where there is no GPU. */
 export function launch({ webgpu = false } = {}): Promise<Browser> {
-  const executablePath = execFileSync("sh", ["-c", 'command -v "${CHROMIUM:-chromium}"'], {
-    encoding: "utf8",
-  }).trim();
+  const executablePath = executable("CHROMIUM", "chromium");
   return chromium.launch({ executablePath, args: webgpu ? ["--enable-unsafe-webgpu"] : [] });
 }
 

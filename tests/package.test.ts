@@ -1,65 +1,81 @@
-// The packed tarball, installed outside the checkout as a user would.
+// The installed package in Node: scripts, types and server-side rendering.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { before, test } from "node:test";
-import { launch, serve } from "./chromium.ts";
-import { json, ROOT, sample, scratch } from "./support.ts";
+import { promisify } from "node:util";
+import { build } from "vite";
+import webpack from "webpack";
+import { App } from "./package-app.ts";
+import { example, json, near, ROOT, sample } from "./support.ts";
 
-const app = scratch();
-const inApp = (command, ...args) =>
-  execFileSync(command, args, { cwd: app, encoding: "utf8", timeout: 120_000 });
-
-/** The first block of this language in the SDK's manual. */
-function example(language) {
-  return readFileSync(join(ROOT, "docs/sdk.md"), "utf8").split(`\`\`\`${language}\n`)[1].split("```")[0];
-}
+const app = new App();
+const quickStart = example("docs/sdk.md", "ts");
 
 before(() => {
-  const { version } = JSON.parse(readFileSync(join(ROOT, "wasm-sdk/package.json"), "utf8"));
-  writeFileSync(join(app, "package.json"), '{ "type": "module" }');
-  inApp("npm", "install", "--offline", join(ROOT, `dist/ridgeprint-${version}.tgz`));
-  copyFileSync(sample("1_1"), join(app, "first.png"));
-  copyFileSync(sample("1_2"), join(app, "second.png"));
+  app.install();
+  app.addPrints();
 });
 
 test("the manual's Node example gives the command's verdict, and lets the process end", () => {
-  writeFileSync(join(app, "main.js"), example("ts"));
-  const { score } = json("compare", sample("1_1"), sample("1_2"));
-  const [match, printed] = inApp("node", "main.js").split(" ");
+  app.write("main.js", quickStart);
+  const [match, score] = app.run("node", "main.js").split(" ");
   assert.equal(match, "true");
-  assert.ok(Math.abs(printed - score) < 2);
+  near(Number(score), json("compare", sample("1_1"), sample("1_2")).score, 2, "score");
+});
+
+test("a CommonJS script can require the package, and search a gallery", () => {
+  app.write(
+    "main.cjs",
+    `const read = require("node:fs").readFileSync;
+    require("ridgeprint").createEngine().then(async (engine) => {
+      const gallery = await engine.openGallery();
+      for (const id of ["first", "stranger"]) await gallery.add(id, read(id + ".png"));
+      console.log((await gallery.search(read("second.png"))).map(({ id, match }) => id + " " + match).join());
+    });`,
+  );
+  assert.equal(app.run("node", "main.cjs"), "first true,stranger false\n");
 });
 
 test("the types accept that example and reject a misuse", () => {
-  const types = ["--typeRoots", join(ROOT, "node_modules/@types"), "--types", "node"];
-  const check = (source) => {
-    writeFileSync(join(app, "main.ts"), source);
-    return inApp(
-      join(ROOT, "node_modules/.bin/tsc"),
-      "--noEmit",
-      "--strict",
-      "--module",
-      "nodenext",
-      ...types,
-      "main.ts",
-    );
-  };
-  check(example("ts"));
+  app.write("main.ts", quickStart);
+  app.write("misuse.ts", `${quickStart}await engine.compare(a, "b");`);
+  const options = ["--noEmit", "--strict", "--module", "nodenext", "--types", "node", "--typeRoots"];
+  const tsc = [join(ROOT, "node_modules/.bin/tsc"), ...options, join(ROOT, "node_modules/@types")];
   assert.throws(
-    () => check(`${example("ts")}await engine.compare(a, "b");`),
-    ({ stdout }) => /not assignable to parameter of type 'Template'/.test(stdout),
+    () => app.run(...tsc, "main.ts", "misuse.ts"),
+    ({ stdout }) => {
+      assert.match(stdout, /^misuse.ts\S+ .* not assignable to parameter of type 'Template'.\n$/);
+      return true;
+    },
   );
 });
 
-test("the manual's page works with no bundler", async (t) => {
-  writeFileSync(join(app, "index.html"), example("html"));
-  const [browser, server] = await Promise.all([launch(), serve(app)]);
-  t.after(() => Promise.all([browser.close(), server.close()]));
-  const page = await browser.newPage();
-  await page.goto(server.url);
-  await page.locator("input").setInputFiles([sample("1_1"), sample("1_2")]);
-  assert.equal(await page.locator("output:not(:empty)").textContent(), "Same finger");
+test("importing either entry on a server starts nothing, and touches no browser global", () => {
+  app.write(
+    "imports.js",
+    `import { createHook } from "node:async_hooks";
+    const used = [];
+    for (const name of ["window", "self", "document", "navigator", "location", "indexedDB", "Worker", "fetch"])
+      Object.defineProperty(globalThis, name, { get: () => void used.push(name) });
+    createHook({ init: (_, kind) => /WORKER|Timeout/.test(kind) && used.push(kind) }).enable();
+    const entries = [await import("ridgeprint"), await import("ridgeprint/dist/index.js")];
+    console.log(JSON.stringify([entries.map((entry) => typeof entry.createEngine), used]));`,
+  );
+  assert.deepEqual(JSON.parse(app.run("node", "imports.js")), [["function", "function"], []]);
+});
+
+test("a server-side build by Vite runs the Node example", async () => {
+  app.write("render.js", quickStart);
+  await build({ root: app.folder, logLevel: "error", build: { ssr: "render.js", outDir: "server" } });
+  assert.match(app.run("node", "server/render.js"), /^true /);
+});
+
+test("a server bundle by webpack, which follows the worker's imports as Next.js does, runs it too", async () => {
+  app.write("page.js", quickStart);
+  const output = { path: app.path("bundled"), filename: "page.js", module: true };
+  const options = { context: app.folder, entry: "./page.js", mode: "none", target: "node20", output };
+  const stats = await promisify(webpack)({ ...options, experiments: { outputModule: true } });
+  assert.deepEqual(stats.toJson("errors-only").errors, []);
+  assert.match(app.run("node", "bundled/page.js"), /^true /);
 });

@@ -1,0 +1,28 @@
+// The page of an app that has installed the package. It does the main job and shows what came of it.
+
+import { createEngine } from "ridgeprint";
+
+async function job() {
+  const engine = await createEngine();
+  const print = async (name) => engine.extract(await (await fetch(`/${name}.png`)).blob());
+  const [first, second, stranger] = await Promise.all(["first", "second", "stranger"].map(print));
+
+  const vault = await engine.openVault("staff");
+  await vault.enroll("ada", [first]);
+  const gallery = await engine.openGallery("visitors");
+  await gallery.add("ada", first);
+  await gallery.add("stranger", stranger);
+
+  const result = {
+    compared: [(await engine.compare(first, second)).match, (await engine.compare(first, stranger)).match],
+    verified: [(await vault.verify("ada", second)).match, (await vault.verify("ada", stranger)).match],
+    found: (await gallery.search(second)).filter(({ match }) => match).map(({ id }) => id),
+  };
+  // Another test's server may be given this port, and so this origin's storage.
+  await Promise.all([vault.destroy(), gallery.destroy()]);
+  return result;
+}
+
+job()
+  .catch((error) => ({ error: String(error) }))
+  .then((result) => (document.querySelector("output").textContent = JSON.stringify(result)));
