@@ -37,11 +37,8 @@ package: sdk
 	npm pack --workspace wasm-sdk --pack-destination dist --loglevel warn
 
 site: sdk
-	rm -rf web-demo/dist
-	cp -R web-demo/public web-demo/dist
-	mkdir web-demo/dist/ridgeprint
-	cd wasm-sdk/dist && cp *.wasm worker-cpu.js worker-webgpu.js model.safetensors ../../web-demo/dist/ridgeprint
-	esbuild web-demo/src/main.ts --bundle --format=esm --outdir=web-demo/dist --log-level=warning
+	tsc -p web-demo/offline
+	tsx web-demo/build.ts
 
 sdk: wasm node_modules
 	npm run build --workspace wasm-sdk --silent
@@ -58,10 +55,12 @@ wasm-tools:
 	@wasm-bindgen --version 2>/dev/null | grep -qF $(WASM_BINDGEN_VERSION) || \
 		cargo install wasm-bindgen-cli --version $(WASM_BINDGEN_VERSION) --bin wasm-bindgen --locked --debug --root $(TOOLS)
 
-# Chromium for the browser tests, and a software Vulkan driver for the test of GPU training.
+# Chromium and Firefox for the browser tests, and a software Vulkan driver for the test of GPU training.
 APT := $(if $(filter 0,$(shell id -u)),,sudo) apt-get -q
 test-tools:
 	@command -v "$${CHROMIUM:-chromium}" >/dev/null || { $(APT) update && $(APT) install -y chromium; }
+	@command -v "$${FIREFOX:-firefox-esr}" >/dev/null || command -v firefox >/dev/null || \
+		{ $(APT) update && $(APT) install -y firefox-esr; }
 	@! command -v apt-get >/dev/null || dpkg -s mesa-vulkan-drivers >/dev/null 2>&1 || \
 		{ $(APT) update && $(APT) install -y mesa-vulkan-drivers; }
 

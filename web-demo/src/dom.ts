@@ -5,6 +5,35 @@ export function find<T extends Element>(root: ParentNode, selector: string, kind
   return element;
 }
 
-export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
+export function part(root: ParentNode, selector: string): HTMLElement {
+  return find(root, selector, HTMLElement);
+}
+
+/** A new element. Strings among its children stay text. */
+export function make<Tag extends keyof HTMLElementTagNameMap>(
+  tag: Tag,
+  properties: Partial<HTMLElementTagNameMap[Tag]> = {},
+  ...children: (Node | string)[]
+): HTMLElementTagNameMap[Tag] {
+  const element = Object.assign(document.createElement(tag), properties);
+  element.append(...children);
+  return element;
+}
+
+export function fromTemplate(id: string): HTMLElement {
+  return part(document.importNode(find(document, `#${id}`, HTMLTemplateElement).content, true), "*");
+}
+
+/** Writes the status line of a card. */
+export function note(card: HTMLElement, text: string, tone: "plain" | "good" | "bad" = "plain"): void {
+  const line = part(card, ".note");
+  line.textContent = text;
+  line.dataset.tone = tone;
+}
+
+/** Shows a failure that belongs to no one card. */
+export function showTrouble(...content: (Node | string)[]): void {
+  const banner = part(document, "#trouble");
+  banner.replaceChildren(...content);
+  banner.hidden = false;
 }
