@@ -35,9 +35,6 @@ type Drawable = ImageBitmap | HTMLImageElement | HTMLCanvasElement | OffscreenCa
 const MAX_FILE_BYTES = 64 << 20;
 const MAX_PIXELS = 25_000_000;
 
-/** ISO/IEC 19794-2 and ANSI 378 start alike. */
-const MINUTIAE_RECORD_MAGIC = "FMR\0";
-
 const BYTES_PER_PIXEL = { packed: 0.5, grey: 1, rgba: 4 };
 
 /** A `dpi` overrides whatever the source says, on both axes. */
@@ -84,14 +81,7 @@ function greyEncoding({ bits = 8 }: { bits?: unknown }): "grey" | "packed" {
 
 function file(bytes: Bytes): EncodedImage {
   if (bytes.byteLength > MAX_FILE_BYTES) throw tooLarge("64 MiB a file");
-  const copy = copyOf(bytes);
-  if (String.fromCharCode(...copy.subarray(0, 4)) === MINUTIAE_RECORD_MAGIC) {
-    throw new RidgeprintError(
-      "unsupported-format",
-      "this is an ISO or ANSI minutiae template, which holds no image; request an image from the reader",
-    );
-  }
-  return { encoding: "file", bytes: copy, width: 0, height: 0 };
+  return { encoding: "file", bytes: copyOf(bytes), width: 0, height: 0 };
 }
 
 function raw(
