@@ -94,8 +94,8 @@ describe("Enrol and verify", () => {
   test("a poor touch gets guidance, and touches of two fingers are not enrolled", async (t) => {
     const page = await visit(t, "enrol");
     await press(page, "Poor touch");
-    await sees(page, /^Touch again: .+; /);
-    assert.equal(await page.locator(".touches canvas").count(), 0);
+    await sees(page, /^Touch 1 is weak: .+; /);
+    await press(page, "Discard touch 1");
     await addTouches(page, "Finger A", "Finger A", "Finger B");
     await page.getByLabel("Name").fill("Ada");
     await press(page, "Enrol");
@@ -109,8 +109,8 @@ describe("Enrol and verify", () => {
 
   test("one button erases the vault, and the prints on every page", async (t) => {
     const page = await visit(t, "compare");
-    await press(page, "Same finger");
-    await verdict(page, "Same finger");
+    await give(zone(page), sample("3_1"));
+    await sees(page, /Quality\s\d+/);
     await go(page, "Enrol and verify");
     await enrol(page, "Ada", "Finger A");
     const databases = () => page.evaluate(async () => (await indexedDB.databases()).length);
@@ -119,7 +119,9 @@ describe("Enrol and verify", () => {
     await sees(page, "Everything is erased");
     assert.equal(await databases(), 0);
     await go(page, "Compare");
-    await verdict(page, "Waiting for two prints");
+    await sees(page, "First print");
+    await go(page, "How it works");
+    await sees(page, "Synthetic finger 1, touch 1");
     await go(page, "Enrol and verify");
     await page.reload();
     await sees(page, "No one is enrolled");
@@ -152,11 +154,13 @@ test("How it works follows the print given on another page, and saves its templa
   const page = await visit(t, "compare");
   await give(zone(page), sample("1_2"));
   await sees(page, /Quality\s\d+/);
+  await go(page, "Enrol and verify");
+  await sees(page, "No one is enrolled");
   await go(page, "How it works");
   await sees(page, "1_2.png");
   await sees(page, "352 × 416 pixels");
   await page
-    .locator(".timings", { hasText: /Runs onthe CPU.*Extraction[\d.]+\sms.*Comparison[\d.]+\sms/ })
+    .locator(".timings", { hasText: /Runs onthe CPU.*Extraction[\d.]+\sms.*Comparison(under )?[\d.]+\sms/ })
     .waitFor();
   assert.equal(await shown(page, ".stages canvas").count(), 4);
   const [download] = await Promise.all([page.waitForEvent("download"), go(page, "Save the template")]);

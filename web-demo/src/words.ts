@@ -1,5 +1,6 @@
+/** An error's text, with no full stop, to set in a sentence. */
 export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
+  return (error instanceof Error ? error.message : String(error)).replace(/\.$/, "");
 }
 
 export function count(amount: number, one: string, many = `${one}s`): string {
@@ -7,6 +8,8 @@ export function count(amount: number, one: string, many = `${one}s`): string {
 }
 
 export function duration(milliseconds: number): string {
+  // Some browsers' clocks tick no faster.
+  if (milliseconds < 1) return "under 1\u00a0ms";
   return `${milliseconds.toFixed(milliseconds < 10 ? 1 : 0)}\u00a0ms`;
 }
 

@@ -9,7 +9,7 @@ import { withVault } from "./vault.js";
 
 const TOUCHES = 3;
 
-/** Gathers good touches of one finger, and stores them under a name. */
+/** Gathers touches of one finger, and stores them under a name. */
 export class Enrolment {
   readonly element: HTMLFormElement;
   readonly #name: HTMLInputElement;
@@ -70,7 +70,6 @@ export class Enrolment {
   async #add(file: File): Promise<string> {
     if (this.#touches.length === TOUCHES) return `${file.name} was left out: three touches are enough`;
     const touch = await (await ready).analyse(file, statedResolution(this.element, file));
-    if (touch.advice) return `Touch again: ${touch.advice.message}`;
     this.#show([...this.#touches, touch]);
     return "";
   }
@@ -108,7 +107,17 @@ export class Enrolment {
     const cells = Array.from({ length: TOUCHES }, (_, index) => this.#cell(index));
     part(this.element, ".touches").replaceChildren(...cells);
     const missing = TOUCHES - touches.length;
-    if (missing === TOUCHES) note(this.element, "Give up to three touches of one finger. Three are best.");
+    const weak = touches.findLastIndex(({ advice }) => advice);
+    const advice = touches[weak]?.advice?.message;
+    // It is not refused, since a small sensor gives nothing better.
+    if (advice)
+      note(
+        this.element,
+        `Touch ${String(weak + 1)} is weak: ${advice}. Best discard it, and touch again.`,
+        "bad",
+      );
+    else if (missing === TOUCHES)
+      note(this.element, "Give up to three touches of one finger. Three are best.");
     else if (missing > 0) note(this.element, `A good touch. Add ${String(missing)} more, or enrol now.`);
     else note(this.element, "Three good touches: ready to enrol.");
   }
@@ -124,7 +133,7 @@ export class Enrolment {
     };
     return make(
       "li",
-      {},
+      { className: touch.advice ? "weak" : "" },
       thumbnail(touch.aligned),
       make("small", {}, `Quality ${String(touch.quality)}`),
       discard,

@@ -24,11 +24,14 @@ export class Verification {
   }
 
   setEnrolled(ids: string[], chosen = this.#claim.value): void {
+    const wasEmpty = this.#enrolled.length === 0;
+    const changed = chosen !== this.#claim.value || JSON.stringify(ids) !== JSON.stringify(this.#enrolled);
     this.#enrolled = ids;
     const options = ids.map((id) => new Option(id, id, false, id === chosen));
     this.#claim.replaceChildren(new Option("Anyone enrolled", ""), ...options);
-    // Trying the old touch again would count as a failed attempt that nobody made.
-    this.clear();
+    if (wasEmpty) this.#judge();
+    // The verdict no longer holds, and trying its touch again would count as an attempt that nobody made.
+    else if (changed) this.clear();
   }
 
   accept([file]: File[]): void {

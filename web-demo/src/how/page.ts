@@ -31,6 +31,7 @@ export class HowPage implements Page {
   }
 
   forget(): void {
+    Slot.latest = undefined;
     this.#slot.clear();
   }
 

@@ -46,7 +46,7 @@ export class Slot {
   }
 
   clear(): void {
-    this.capture = Slot.latest = undefined;
+    this.capture = undefined;
     this.canvas.width = 0;
     this.#show("empty", "");
   }
