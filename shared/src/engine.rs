@@ -3,13 +3,14 @@
 use burn::tensor::Device;
 
 use crate::extraction::{Analysis, Extractor};
-use crate::matching::{Calibration, Comparison, Threshold, similarity};
+use crate::matching::{Calibration, Comparison, Measure, Threshold, worth_of_chances};
 use crate::{Image, Model, ModelId, Result, Template};
 
 /// Extracts and compares templates. One engine can serve many threads at once.
 pub struct Engine {
     extractor: Extractor,
     calibration: Calibration,
+    measure: Measure,
 }
 
 impl Engine {
@@ -20,10 +21,12 @@ impl Engine {
 
     /// An engine that runs `model` on any of burn's devices.
     pub fn on_device(model: &Model, device: Device) -> Result<Self> {
-        let (network, description) = (model.network(&device)?, model.description());
-        let extractor =
-            Extractor { network, preprocessing: description.preprocessing, model: model.id(), device };
-        Ok(Self { extractor, calibration: description.calibration.clone() })
+        let description = model.description();
+        Ok(Self {
+            extractor: Extractor::new(model, device)?,
+            calibration: description.calibration.clone(),
+            measure: description.architecture.measure(),
+        })
     }
 
     /// The identity of the model in use.
@@ -46,7 +49,7 @@ impl Engine {
     pub fn compare(&self, a: &Template, b: &Template, threshold: Threshold) -> Result<Comparison> {
         a.check_model(self.model())?;
         b.check_model(self.model())?;
-        let score = self.calibration.score(similarity(a, b));
+        let score = self.calibration.score((self.measure)(a, b));
         Ok(Comparison { is_match: score >= threshold.score(), score, cosine: a.cosine(b) })
     }
 
@@ -63,22 +66,18 @@ impl Engine {
         threshold: Threshold,
     ) -> Result<Vec<(usize, Comparison)>> {
         probe.check_model(self.model())?;
-        let order = |a: &Comparison, b: &Comparison| a.score.total_cmp(&b.score).then(a.cosine.total_cmp(&b.cosine));
+        let order =
+            |a: &Comparison, b: &Comparison| a.score.total_cmp(&b.score).then(a.cosine.total_cmp(&b.cosine));
         let mut ranked = Vec::new();
         for (index, touches) in candidates.enumerate() {
             let each = touches.iter().map(|touch| self.compare(probe, touch, threshold));
             if let Some(best) = each.collect::<Result<Vec<_>>>()?.into_iter().max_by(order) {
                 let score = (best.score - worth_of_chances(touches.len())).max(0.0);
-                let is_match = score >= threshold.score() + worth_of_chances(among);
+                let is_match = score >= threshold.among(among).score();
                 ranked.push((index, Comparison { is_match, score, ..best }));
             }
         }
         ranked.sort_by(|(_, a), (_, b)| order(b, a));
         Ok(ranked)
     }
-}
-
-/// The points of score that an impostor gains from having `count` tries.
-fn worth_of_chances(count: usize) -> f32 {
-    10.0 * (count.max(1) as f32).log10()
 }

@@ -7,6 +7,9 @@ pub enum Error {
     /// The bytes are not in a format that can be read.
     #[error("not a PNG, JPEG, BMP, TIFF, WebP, PGM or WSQ image; save the print in one of these formats")]
     UnsupportedFormat,
+    /// The bytes are another matcher's template.
+    #[error("this is a minutiae record, which holds no picture; request an image from the reader instead")]
+    MinutiaeRecord,
     /// The format is known, but the file breaks its rules.
     #[error("the image cannot be decoded ({0}); capture or save it again")]
     CorruptImage(String),
@@ -72,7 +75,7 @@ impl Error {
     /// A name for the kind of failure that stays the same from release to release.
     pub fn code(&self) -> &'static str {
         match self {
-            Self::UnsupportedFormat => "unsupported-format",
+            Self::UnsupportedFormat | Self::MinutiaeRecord => "unsupported-format",
             Self::CorruptImage(_) => "corrupt-image",
             Self::ImageTooLarge(_) => "image-too-large",
             Self::InvalidDpi(_) => "invalid-dpi",

@@ -3,10 +3,10 @@
 use std::f32::consts::{PI, TAU};
 use std::ops::{Add, AddAssign, Mul, Sub};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// A position or a displacement, in pixels. A pixel's centre has whole coordinates.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Point {
     /// Rightwards.
     pub x: f32,

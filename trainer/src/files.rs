@@ -1,12 +1,56 @@
 //! Reading and writing the command's files, with errors that name them.
 
+use std::collections::HashMap;
 use std::fs::{self, File};
 use std::io::{Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
+use npyz::WriterBuilder;
 use ridgeprint::image::MAX_FILE_BYTES;
 use ridgeprint::{Dpi, Image, Model};
+use walkdir::{DirEntry, WalkDir};
+
+const IMAGE_EXTENSIONS: [&str; 10] =
+    ["png", "jpg", "jpeg", "bmp", "tif", "tiff", "webp", "pgm", "pnm", "wsq"];
+
+/// The images under `folder` that are not hidden, in order, and its templates if `with_templates`.
+pub fn prints_under(folder: &Path, with_templates: bool) -> Result<Vec<PathBuf>> {
+    let visible =
+        |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.');
+    let mut paths = Vec::new();
+    for entry in WalkDir::new(folder).follow_links(true).into_iter().filter_entry(visible) {
+        let entry = entry?;
+        let extension = entry.path().extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        if (IMAGE_EXTENSIONS.contains(&&*extension) || with_templates && extension == "rpt")
+            && !entry.file_type().is_dir()
+        {
+            paths.push(entry.into_path());
+        }
+    }
+    paths.sort();
+    Ok(paths)
+}
+
+/// A file's name without its extension.
+pub fn stem(path: &Path) -> String {
+    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// Refuses two inputs with one stem. Many file systems ignore case, so this does too.
+pub fn check_stems(paths: &[PathBuf]) -> Result<()> {
+    let mut stems = HashMap::new();
+    for path in paths {
+        if let Some(other) = stems.insert(stem(path).to_lowercase(), path) {
+            bail!(
+                "{} and {} have one stem, and would be stored under one name; rename one",
+                other.display(),
+                path.display()
+            );
+        }
+    }
+    Ok(())
+}
 
 /// The bytes of an image or a template. Reading stops just past the limit that decoding enforces.
 pub fn read_print(path: &Path) -> std::io::Result<Vec<u8>> {
@@ -46,6 +90,15 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
         file.persist(path)?;
         Ok(())
     })
+}
+
+/// The same for a NumPy array.
+pub fn write_array<T: npyz::AutoSerialize>(path: &Path, shape: &[usize], values: &[T]) -> Result<()> {
+    let (shape, mut bytes) = (shape.iter().map(|&len| len as u64).collect::<Vec<_>>(), Vec::new());
+    let mut writer = npyz::WriteOptions::new().default_dtype().shape(&shape).writer(&mut bytes).begin_nd()?;
+    writer.extend(values)?;
+    writer.finish()?;
+    write(path, &bytes)
 }
 
 /// Runs `work`, and puts `path` before any error.

@@ -15,6 +15,11 @@ impl Random {
         Self(Pcg64Mcg::seed_from_u64(seed))
     }
 
+    /// Another stream, which can be used apart from this one.
+    pub fn split(&mut self) -> Self {
+        Self::keyed(&[self.0.random()])
+    }
+
     pub fn between(&mut self, low: f32, high: f32) -> f32 {
         low + (high - low) * self.0.random::<f32>()
     }

@@ -21,7 +21,14 @@ struct Ranked {
 
 #[cfg(feature = "webgpu")]
 async fn device() -> Result<Device, Error> {
-    Device::wgpu_options().init_async().await.map_err(|cause| Error::Device(cause.to_string()))
+    // Every model in a worker shares the one device.
+    static DEVICE: std::sync::OnceLock<Device> = std::sync::OnceLock::new();
+    if let Some(device) = DEVICE.get() {
+        return Ok(device.clone());
+    }
+    let device =
+        Device::wgpu_options().init_async().await.map_err(|cause| Error::Device(cause.to_string()))?;
+    Ok(DEVICE.get_or_init(|| device).clone())
 }
 
 #[cfg(not(feature = "webgpu"))]
@@ -52,7 +59,9 @@ impl Engine {
 
     /// The bytes of an `EncodedImage`'s template.
     pub fn extract(&self, image: JsValue) -> js_sys::Promise {
-        self.analyse_into(image, |analysis| js_sys::Uint8Array::from(&analysis.template.to_bytes()[..]).into())
+        self.analyse_into(image, |analysis| {
+            js_sys::Uint8Array::from(&analysis.template.to_bytes()[..]).into()
+        })
     }
 
     fn analyse_into(&self, image: JsValue, convert: fn(Analysis) -> JsValue) -> js_sys::Promise {

@@ -89,7 +89,13 @@ impl Gallery {
     }
 
     /// The `top` hits, the best first.
-    pub fn search(&self, engine: &Engine, probe: &[u8], top: usize, threshold: Option<f32>) -> Result<JsValue, Failure> {
+    pub fn search(
+        &self,
+        engine: &Engine,
+        probe: &[u8],
+        top: usize,
+        threshold: Option<f32>,
+    ) -> Result<JsValue, Failure> {
         Ok(to_js(&self.0.search(&engine.0, &Template::from_bytes(probe)?, top, or_default(threshold)?)?))
     }
 }

@@ -50,4 +50,3 @@ impl From<Analysis> for Stages {
         }
     }
 }
-

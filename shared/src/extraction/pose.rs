@@ -5,7 +5,7 @@ use burn::tensor::Tensor;
 use super::{Window, read_back};
 use crate::Result;
 use crate::geometry::{Point, wrap_radians};
-use crate::network::{Aligner, TURNS, VOTE_STRIDE, turn_radians};
+use crate::network::compact::{Aligner, TURNS, VOTE_STRIDE, turn_radians};
 
 /// Most prints arrive about upright. This is what that is worth in logits: enough to settle a
 /// near tie, and never enough to overrule the print itself.
@@ -25,12 +25,15 @@ const RIVAL_RADIANS: f32 = 0.8;
 const PEAK_REACH: usize = 4;
 
 /// The upright windows over the finger in `input`, the likeliest first: none if there is no
-/// finger, and two if the aligner is unsure which way is up.
-pub async fn locate(aligner: &Aligner, input: Tensor<4>) -> Result<Vec<Window>> {
-    let across = input.dims()[2].div_ceil(VOTE_STRIDE);
+/// finger, and two if the aligner is unsure which way is up. With no aligner it is the middle.
+pub async fn locate(aligner: Option<&Aligner>, input: Tensor<4>) -> Result<Vec<Window>> {
+    let [_, height, width, _] = input.dims();
+    let Some(aligner) = aligner else { return Ok(vec![Window::upright([width, height])]) };
+    let across = width.div_ceil(VOTE_STRIDE);
     let votes = aligner.forward(input);
     let [turn, centre] = [&votes.turn, &votes.centre].map(|opinion| votes.pooled(opinion).flatten(0, 1));
-    let [turn, centre, mask] = read_back([turn, centre, votes.mask.flatten(0, 2)]).await?;
+    let mut parts = read_back([turn, centre, votes.mask.flatten(0, 2)]).await?;
+    let [turn, centre, mask] = std::array::from_fn(|_| parts.next());
     let on_finger = (0..mask.len()).filter(|&vote| mask[vote] > 0.0);
     let finger: Vec<Point> =
         on_finger.map(|vote| Point::in_grid(vote, across) * VOTE_STRIDE as f32).collect();

@@ -2,7 +2,7 @@
 
 use crate::geometry::Point;
 use crate::image::Plane;
-use crate::network::CELL_STRIDE;
+use crate::network::compact::CELL_STRIDE;
 use crate::template::Cell;
 
 /// Pixels between the lags at which ridges are compared with their neighbours.

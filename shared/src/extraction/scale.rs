@@ -3,7 +3,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::{Analysis, Extractor};
+use super::{Analysis, Cellular};
 use crate::{Dpi, Error, Image, Result};
 
 /// Ridges to the inch, as [`Analysis::ridge_period`] measures them.
@@ -14,7 +14,7 @@ const SUSPECT_QUALITY: u8 = 10;
 /// No true resolution is further from one of these than the network can bear.
 const TRIED_DPI: [f32; 7] = [250.0, 350.0, 500.0, 700.0, 1000.0, 1400.0, 2000.0];
 
-impl Extractor {
+impl Cellular<'_> {
     fn ridges_per_inch(&self, analysis: &Analysis) -> f32 {
         self.preprocessing.dpi / analysis.ridge_period()
     }
@@ -51,10 +51,11 @@ impl Extractor {
             let rescaled = image.clone().with_dpi(Dpi::new(dpi)?);
             if super::check_extent(&rescaled).is_ok()
                 && let Some(analysis) = self.describe(&rescaled, self.preprocessing.apply(&rescaled)).await?
-                && let Some(quality) = self.credible_quality(&analysis)
+                && let (quality, ridges) = (analysis.template.quality(), self.ridges_per_inch(&analysis))
+                && POSSIBLE_RIDGES_PER_INCH.contains(&ridges)
                 && best.is_none_or(|(best, _)| quality > best)
             {
-                best = Some((quality, dpi * TYPICAL_RIDGES_PER_INCH / self.ridges_per_inch(&analysis)));
+                best = Some((quality, dpi * TYPICAL_RIDGES_PER_INCH / ridges));
             }
         }
         Ok(best)

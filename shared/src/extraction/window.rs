@@ -3,8 +3,8 @@
 use burn::tensor::Tensor;
 
 use crate::geometry::Point;
-use crate::image::Plane;
-use crate::network::{CELL_STRIDE, sample, tensor};
+use crate::network::compact::CELL_STRIDE;
+use crate::network::{sample, tensor};
 use crate::template::GRID_SIDE;
 
 /// The largest window: 21 × 26 mm, more than a finger lays flat.
@@ -17,19 +17,25 @@ const MARGIN: f32 = 12.0;
 pub struct Window {
     /// Where the window's first pixel lies in the input.
     pub origin: Point,
-    /// The unit vector along which the window's rows run in the input.
+    /// The step in the input from one pixel of a row to the next.
     pub direction: Point,
-    /// The width and height; whole numbers of cells.
+    /// The width and height; for the `compact` preset, whole numbers of cells.
     pub size: [usize; 2],
     /// The finger's centre, in the window.
     pub centre: Point,
 }
 
 impl Window {
-    /// The middle of `input` as it stands, for prints that are known to be upright.
-    pub fn upright(input: &Plane) -> Self {
-        let middle = Point::new(input.width as f32, input.height as f32) * 0.5;
+    /// The middle of an input of this size as it stands, for prints that are known to be upright.
+    pub fn upright([width, height]: [usize; 2]) -> Self {
+        let middle = Point::new(width as f32, height as f32) * 0.5;
         Self::around(&[Point::default(), middle * 2.0], Point::new(1.0, 0.0), middle)
+    }
+
+    /// The square window of one row of a [joined pose](crate::network::paper::Pose::joined).
+    pub fn of_pose(pose: &[f32], side: usize) -> Self {
+        let (origin, direction) = (Point::new(pose[0], pose[1]), Point::new(pose[2], pose[3]));
+        Self { origin, direction, size: [side; 2], centre: Point::new(0.5, 0.5) * (side - 1) as f32 }
     }
 
     /// The smallest window that holds `points` or, if none can, the largest about their middle.
@@ -51,6 +57,11 @@ impl Window {
     /// Where a pixel of the window lies in the input.
     pub fn to_input(&self, pixel: Point) -> Point {
         self.origin + pixel.turned(self.direction)
+    }
+
+    /// Where a pixel of the input lies in the window.
+    pub fn to_window(&self, pixel: Point) -> Point {
+        (pixel - self.origin).turned_back(self.direction) * self.direction.dot(self.direction).recip()
     }
 
     /// Cells in a row.

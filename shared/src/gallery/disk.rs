@@ -56,7 +56,9 @@ impl Storage for Disk {
 
     fn read(&self, at: u64, into: &mut [u8]) -> Result<()> {
         let range = at as usize..at as usize + into.len();
-        into.copy_from_slice(self.start.get(range.clone()).or(self.map.get(range)).ok_or(ErrorKind::UnexpectedEof)?);
+        into.copy_from_slice(
+            self.start.get(range.clone()).or(self.map.get(range)).ok_or(ErrorKind::UnexpectedEof)?,
+        );
         Ok(())
     }
 

@@ -32,7 +32,8 @@ impl Header {
     }
 
     pub fn create(storage: &mut impl Storage, model: &Model) -> Result<()> {
-        let (begun, bytes) = (Self { model: model.id(), model_bytes: 0, slots: 0, entries: 0 }, model.to_bytes());
+        let (begun, bytes) =
+            (Self { model: model.id(), model_bytes: 0, slots: 0, entries: 0 }, model.to_bytes());
         begun.write(storage)?;
         storage.write(HEADER_BYTES as u64, &bytes)?;
         storage.flush()?;
@@ -60,9 +61,12 @@ impl Header {
         }
         let version = u32::from_le_bytes(bytes.as_chunks().0[1]);
         if version != VERSION {
-            return Err(invalid(format_args!("it has format version {version}; upgrade Ridgeprint to read it")));
+            return Err(invalid(format_args!(
+                "it has format version {version}; upgrade Ridgeprint to read it"
+            )));
         }
-        let [model_bytes, slots, entries] = [3, 4, 5].map(|word| u64::from_le_bytes(bytes.as_chunks().0[word]));
+        let [model_bytes, slots, entries] =
+            [3, 4, 5].map(|word| u64::from_le_bytes(bytes.as_chunks().0[word]));
         if crc32fast::hash(&bytes[..CHECKSUM_AT]).to_le_bytes() != bytes[CHECKSUM_AT..] || entries > slots {
             return Err(invalid("its header is damaged; restore the file from a backup"));
         }
@@ -83,11 +87,14 @@ impl Header {
         let mut bytes = vec![0; self.model_bytes as usize];
         storage.read(HEADER_BYTES as u64, &mut bytes)?;
         let model = Model::from_bytes(&bytes).ok().filter(|model| model.id() == self.model);
-        model.ok_or_else(|| invalid(format_args!("its copy of model {} is damaged; supply that model", self.model)))
+        model.ok_or_else(|| {
+            invalid(format_args!("its copy of model {} is damaged; supply that model", self.model))
+        })
     }
 
     pub fn block_at(&self, block: usize) -> u64 {
-        (HEADER_BYTES as u64 + self.model_bytes).next_multiple_of(PAGE_BYTES) + block as u64 * BLOCK_AND_RECORDS
+        (HEADER_BYTES as u64 + self.model_bytes).next_multiple_of(PAGE_BYTES)
+            + block as u64 * BLOCK_AND_RECORDS
     }
 
     pub fn record_at(&self, slot: usize) -> u64 {

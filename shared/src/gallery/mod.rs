@@ -133,7 +133,13 @@ impl<S: Storage> Gallery<S> {
     }
 
     /// The `top` entries most like `probe`, the best first. `engine` must run the gallery's model.
-    pub fn search(&self, engine: &Engine, probe: &Template, top: usize, threshold: Threshold) -> Result<Vec<Hit>> {
+    pub fn search(
+        &self,
+        engine: &Engine,
+        probe: &Template,
+        top: usize,
+        threshold: Threshold,
+    ) -> Result<Vec<Hit>> {
         probe.check_model(self.header.model)?;
         engine.identify(probe, &self.shortlist(probe, shortlist_len(top))?, self.len(), top, threshold)
     }

@@ -26,7 +26,9 @@ impl Storage for Vec<u8> {
     }
 
     fn read(&self, at: u64, into: &mut [u8]) -> Result<()> {
-        into.copy_from_slice(self.get(at as usize..at as usize + into.len()).ok_or(ErrorKind::UnexpectedEof)?);
+        into.copy_from_slice(
+            self.get(at as usize..at as usize + into.len()).ok_or(ErrorKind::UnexpectedEof)?,
+        );
         Ok(())
     }
 

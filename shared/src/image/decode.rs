@@ -9,6 +9,7 @@ use super::{Dpi, Image, MAX_FILE_BYTES, check_size, corrupt, indexed_tiff};
 use crate::{Error, Result};
 
 const WSQ_START: [u8; 2] = [0xff, 0xa0];
+const MINUTIAE_RECORD_START: &[u8] = b"FMR\0";
 const JPEG_SCAN: [u8; 2] = [0xff, 0xda];
 const JPEG_END: [u8; 2] = [0xff, 0xd9];
 
@@ -26,7 +27,10 @@ impl Image {
     pub fn from_packed(width: usize, height: usize, packed: &[u8], dpi: Dpi) -> Result<Self> {
         check_size(width, height)?;
         if packed.len() != width.div_ceil(2) * height {
-            return Err(corrupt(format_args!("{} bytes are not {width} × {height} 4-bit pixels", packed.len())));
+            return Err(corrupt(format_args!(
+                "{} bytes are not {width} × {height} 4-bit pixels",
+                packed.len()
+            )));
         }
         let rows = packed.chunks_exact(width.div_ceil(2));
         let halves = rows.flat_map(|row| row.iter().flat_map(|byte| [byte >> 4, byte & 15]).take(width));
@@ -43,6 +47,9 @@ impl Image {
         }
         if bytes.is_empty() {
             return Err(corrupt("the file is empty"));
+        }
+        if bytes.starts_with(MINUTIAE_RECORD_START) {
+            return Err(Error::MinutiaeRecord);
         }
         if bytes.starts_with(&WSQ_START) {
             return decode_wsq(bytes);

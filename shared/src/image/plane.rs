@@ -57,6 +57,12 @@ impl Plane {
         row(top) + (row(bottom) - row(top)) * down
     }
 
+    /// The same, but zero beyond the edge.
+    pub fn at_or_zero(&self, point: Point) -> f32 {
+        let within = |at: f32, len: usize| (0.0..=len as f32 - 1.0).contains(&at);
+        if within(point.x, self.width) && within(point.y, self.height) { self.at(point) } else { 0.0 }
+    }
+
     /// Filters rows and columns with the same odd number of `taps`, repeating the edge.
     pub fn filtered(&self, taps: &[f32]) -> Self {
         dispatch!(Level::new(), _ => self.filtered_on_vectors(taps))

@@ -13,7 +13,8 @@ use crate::geometry::Point;
 pub struct Preprocessing {
     /// The resolution that the network sees.
     pub dpi: f32,
-    /// The radius of the local mean that is subtracted, in pixels at that resolution.
+    /// The radius of the local mean that is subtracted, in pixels at that resolution. With 0,
+    /// nothing is evened out: white becomes 0 and black −2.
     pub mean_radius: usize,
     /// The radius of the local deviation that is divided out.
     pub deviation_radius: usize,
@@ -25,6 +26,9 @@ impl Preprocessing {
     /// What the `compact` preset is trained with.
     pub const COMPACT: Self = Self { dpi: 250.0, mean_radius: 4, deviation_radius: 8, deviation_floor: 0.02 };
 
+    /// What the `paper` preset is trained with.
+    pub const PAPER: Self = Self { dpi: 500.0, mean_radius: 0, deviation_radius: 0, deviation_floor: 1.0 };
+
     /// The network's input for `image`.
     pub fn apply(&self, image: &Image) -> Plane {
         self.normalise(&image.resampled(self.dpi))
@@ -32,6 +36,9 @@ impl Preprocessing {
 
     /// Evens out the brightness and contrast of a plane that is already at [`dpi`](Self::dpi).
     pub fn normalise(&self, grey: &Plane) -> Plane {
+        if self.mean_radius == 0 {
+            return grey.map(|value| 2.0 * (value - 1.0));
+        }
         let detail = grey.zip(&grey.box_mean(self.mean_radius), |value, mean| value - mean);
         let variance = detail.map(|value| value * value).box_mean(self.deviation_radius);
         detail.zip(&variance, |value, variance| value / (variance.sqrt() + self.deviation_floor))
@@ -73,6 +80,12 @@ impl Image {
     pub fn pixel_at(&self, point: Point, dpi: f32) -> Point {
         let (across, down) = self.scale_to(dpi);
         Point::new((point.x + 0.5) / across as f32 - 0.5, (point.y + 0.5) / down as f32 - 0.5)
+    }
+
+    /// The inverse of [`pixel_at`](Self::pixel_at).
+    pub fn point_at(&self, pixel: Point, dpi: f32) -> Point {
+        let (across, down) = self.scale_to(dpi);
+        Point::new((pixel.x + 0.5) * across as f32 - 0.5, (pixel.y + 0.5) * down as f32 - 0.5)
     }
 
     /// Pixels at `dpi` to one pixel of this image, across and down.

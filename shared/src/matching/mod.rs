@@ -8,7 +8,8 @@ mod registration;
 use serde::Serialize;
 
 use crate::geometry::Point;
-use crate::network::CELL_STRIDE;
+use crate::network::Architecture;
+use crate::network::compact::CELL_STRIDE;
 use crate::template::Cell;
 use crate::{Error, Result, Template};
 pub use calibration::Calibration;
@@ -33,10 +34,20 @@ impl Threshold {
         if score.is_finite() && score > 0.0 { Ok(Self(score)) } else { Err(Error::InvalidThreshold(score)) }
     }
 
+    /// What gives the same promise for a search of this many `fingers` as this does for one.
+    pub fn among(self, fingers: usize) -> Self {
+        Self(self.0 + worth_of_chances(fingers))
+    }
+
     /// The score that is just enough.
     pub fn score(self) -> f32 {
         self.0
     }
+}
+
+/// The points of score that an impostor gains from having `count` tries.
+pub(crate) fn worth_of_chances(count: usize) -> f32 {
+    10.0 * (count.max(1) as f32).log10()
 }
 
 /// The verdict on two prints.
@@ -52,6 +63,19 @@ pub struct Comparison {
 }
 
 /// How alike two templates of one model are, before calibration. It is symmetric.
+pub type Measure = fn(&Template, &Template) -> f32;
+
+impl Architecture {
+    /// What this preset decides by.
+    pub fn measure(&self) -> Measure {
+        match self {
+            Self::Compact(_) => similarity,
+            Self::Paper(_) => Template::cosine,
+        }
+    }
+}
+
+/// The evidence of two templates' cells.
 pub fn similarity(a: &Template, b: &Template) -> f32 {
     let evidence = |a: &[Cell], b: &[Cell]| {
         // Registration is not symmetric, so the pair is put in an order of its own.
@@ -77,5 +101,7 @@ pub fn regions(a: &Template, b: &Template) -> Vec<Region> {
     let Some((a, b)) = a.views().zip(b.views()).next() else { return Vec::new() };
     let pixel = |cell: &Cell| cell.place() * CELL_STRIDE as f32;
     let agreeing = register(a, b).into_iter().filter(|pair| pair.similarity > evidence::NEUTRAL_SIMILARITY);
-    agreeing.map(|pair| Region { a: pixel(&a[pair.from]), b: pixel(&b[pair.to]), similarity: pair.similarity }).collect()
+    agreeing
+        .map(|pair| Region { a: pixel(&a[pair.from]), b: pixel(&b[pair.to]), similarity: pair.similarity })
+        .collect()
 }

@@ -5,7 +5,7 @@ use std::f32::consts::TAU;
 use super::Minutia;
 use crate::geometry::{Point, wrap_radians};
 use crate::image::Plane;
-use crate::network::{CELL_STRIDE, MAP_PER_CELL};
+use crate::network::compact::{CELL_STRIDE, MAP_PER_CELL};
 
 /// Directions that the map tells apart.
 pub const MAP_CHANNELS: usize = 6;

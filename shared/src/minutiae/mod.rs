@@ -3,14 +3,14 @@
 mod iso;
 mod map;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::geometry::Point;
-pub use iso::iso_record;
+pub use iso::{iso_record, read_iso_record};
 pub use map::{MAP_CHANNELS, MapLayout};
 
 /// A place where a ridge ends or splits.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Minutia {
     /// In pixels.
     #[serde(flatten)]

@@ -5,12 +5,12 @@ mod precision;
 
 use std::fmt;
 
-use burn::tensor::Device;
+use burn::module::Module;
 use serde::{Deserialize, Serialize};
 
 use crate::image::Preprocessing;
 use crate::matching::Calibration;
-use crate::network::{Architecture, Network, Weights};
+use crate::network::{Architecture, Parameters, Weights};
 use crate::{Error, Result};
 pub use precision::Precision;
 
@@ -72,11 +72,16 @@ impl Model {
         self
     }
 
-    /// The network with these weights, on `device`.
-    pub fn network(&self, device: &Device) -> Result<Network> {
+    /// The values at `path`, if they are there, have this `shape` and are finite.
+    pub fn parameter(&self, path: &str, shape: &[usize]) -> Option<Vec<f32>> {
+        precision::restore(&self.tensors, path, shape)
+    }
+
+    /// `network`, which the [architecture](Description::architecture) built, with these weights.
+    pub fn fill<M: Module>(&self, network: M) -> Result<M> {
         let mut missing = None;
-        let network = self.description.architecture.init(device).with_weights(|path, shape| {
-            let values = precision::restore(&self.tensors, path, shape);
+        let network = network.with_weights(|path, shape| {
+            let values = self.parameter(path, shape);
             if values.is_none() {
                 missing = Some(format!("it has no finite {path} of shape {shape:?}"));
             }

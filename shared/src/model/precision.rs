@@ -12,7 +12,7 @@ use crate::network::{Array, Weights};
 pub enum Precision {
     /// Exact: for checkpoints.
     F32,
-    /// For teachers, from which training goes on.
+    /// For teachers, from which training goes on. Biases and statistics stay exact.
     F16,
     /// For students: a byte a weight, with a scale for each output channel and exact biases.
     Int8,
@@ -49,7 +49,7 @@ pub fn store(weights: &Weights, precision: Precision) -> Stored {
                     .map(|(value, scale)| (value / scale).round() as i8);
                 (Dtype::I8, steps.map(i8::cast_unsigned).collect())
             }
-            (Precision::F16, _) => {
+            (Precision::F16, [_, _]) => {
                 (Dtype::F16, values.iter().flat_map(|&v| f16::from_f32(v).to_le_bytes()).collect())
             }
             _ => (Dtype::F32, exact(values)),

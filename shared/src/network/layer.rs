@@ -1,7 +1,5 @@
-//! The network's only kind of layer, and the residual stage built from it.
-//!
-//! Tensors are channels-last, `[images, height, width, channels]`. There is no normalisation
-//! layer, so a print's result never depends on its batch and nothing needs folding for inference.
+//! The one kind of layer that has weights. Tensors are channels-last,
+//! `[images, height, width, channels]`, and a fully connected layer is a 1×1 convolution.
 
 use burn::module::{Module, Param};
 use burn::tensor::activation::relu;
@@ -14,8 +12,10 @@ use super::cpu::{self, Operands};
 /// The shape of a [`Layer`].
 #[derive(Clone, Copy, Debug)]
 pub struct Filter {
-    /// Taps along each side; odd.
-    pub size: usize,
+    /// Taps down and across.
+    pub size: [usize; 2],
+    /// Zeros added above and below, and to the left and right.
+    pub padding: [usize; 2],
     /// Input pixels from one output pixel to the next.
     pub stride: usize,
     /// Channels in.
@@ -27,36 +27,36 @@ pub struct Filter {
 }
 
 impl Filter {
-    /// A filter with no activation.
-    pub fn linear(size: usize, inputs: usize, outputs: usize) -> Self {
-        Self { size, stride: 1, inputs, outputs, rectified: false }
+    /// A square filter with no activation.
+    pub fn linear(side: usize, inputs: usize, outputs: usize) -> Self {
+        Self { rectified: false, ..Self::rectified(side, 1, inputs, outputs) }
     }
 
-    /// A filter followed by a ReLU.
-    pub fn rectified(size: usize, stride: usize, inputs: usize, outputs: usize) -> Self {
-        Self { size, stride, inputs, outputs, rectified: true }
+    /// A square filter followed by a ReLU. Output pixel `i` is centred on input pixel `i × stride`.
+    pub fn rectified(side: usize, stride: usize, inputs: usize, outputs: usize) -> Self {
+        Self { size: [side; 2], padding: [side / 2; 2], stride, inputs, outputs, rectified: true }
     }
 
     /// A layer of this shape whose weights are all zero.
     pub fn init(self, device: &Device) -> Layer {
-        let taps = self.size * self.size * self.inputs;
+        let taps = self.size[0] * self.size[1] * self.inputs;
         Layer {
             weight: Param::from_tensor(Tensor::zeros([taps, self.outputs], device)),
-            bias: Param::from_tensor(Tensor::zeros([self.outputs], device)),
+            bias: Some(Param::from_tensor(Tensor::zeros([self.outputs], device))),
             filter: self,
         }
     }
 }
 
-/// A same-padded convolution. Output pixel `i` is centred on input pixel `i × stride`.
+/// A convolution.
 #[derive(Module, Debug)]
 pub struct Layer {
-    /// `[size × size × inputs, outputs]`.
+    /// `[height × width × inputs, outputs]`.
     pub weight: Param<Tensor<2>>,
-    /// `[outputs]`.
-    pub bias: Param<Tensor<1>>,
+    /// `[outputs]`. A layer that is followed by a normalisation has none.
+    pub bias: Option<Param<Tensor<1>>>,
     #[module(skip)]
-    filter: Filter,
+    pub(super) filter: Filter,
 }
 
 impl Layer {
@@ -67,46 +67,22 @@ impl Layer {
 
     /// Convolves `input`, adding `skip` before the activation.
     pub fn forward_onto(&self, input: Tensor<4>, skip: Option<Tensor<4>>) -> Tensor<4> {
-        let operands = Operands { input, weight: self.weight.val(), bias: self.bias.val(), skip };
+        let bias = self
+            .bias
+            .as_ref()
+            .map_or_else(|| Tensor::zeros([self.filter.outputs], &input.device()), Param::val);
+        let operands = Operands { input, weight: self.weight.val(), bias, skip };
         cpu::convolve(self.filter, &operands).unwrap_or_else(|| self.portable(operands.input, operands.skip))
     }
 
     /// The layer in burn's own operations: its definition, and what runs on a GPU.
     pub fn portable(&self, input: Tensor<4>, skip: Option<Tensor<4>>) -> Tensor<4> {
-        let Filter { size, stride, inputs, outputs, rectified } = self.filter;
-        let weight = self.weight.val().reshape([size, size, inputs, outputs]).permute([3, 2, 0, 1]);
-        let options = ConvOptions::new([stride; 2], [size / 2; 2], [1; 2], 1);
-        let output = conv2d(input.permute([0, 3, 1, 2]), weight, Some(self.bias.val()), options);
+        let Filter { size, padding, stride, inputs, outputs, rectified } = self.filter;
+        let weight = self.weight.val().reshape([size[0], size[1], inputs, outputs]).permute([3, 2, 0, 1]);
+        let options = ConvOptions::new([stride; 2], padding, [1; 2], 1);
+        let output = conv2d(input.permute([0, 3, 1, 2]), weight, self.bias.as_ref().map(Param::val), options);
         let output = skip.into_iter().fold(output.permute([0, 2, 3, 1]), Tensor::add);
         if rectified { relu(output) } else { output }
-    }
-}
-
-#[derive(Module, Debug)]
-struct Block {
-    first: Layer,
-    residual: Layer,
-}
-
-/// Residual blocks of one width.
-#[derive(Module, Debug)]
-pub struct Stage {
-    blocks: Vec<Block>,
-}
-
-impl Stage {
-    pub fn new(blocks: usize, width: usize, device: &Device) -> Self {
-        let block = |_| Block {
-            first: Filter::rectified(3, 1, width, width).init(device),
-            residual: Filter::linear(3, width, width).init(device),
-        };
-        Self { blocks: (0..blocks).map(block).collect() }
-    }
-
-    pub fn forward(&self, input: Tensor<4>) -> Tensor<4> {
-        self.blocks.iter().fold(input, |stream, block| {
-            block.residual.forward_onto(block.first.forward(stream.clone()), Some(stream))
-        })
     }
 }
 

@@ -1,43 +1,45 @@
-//! The network, defined once for training, the command and the browser.
-//!
-//! Lengths here are pixels of the network's input: the normalised print at 250 dpi.
+//! The networks, defined once for training, the command and the browser.
 
-mod aligner;
-mod architecture;
+pub mod compact;
 mod cpu;
-mod embedder;
 mod layer;
-mod trunk;
+pub mod paper;
+mod sampler;
 mod weights;
 
-use burn::module::Module;
 use burn::tensor::{Device, Tensor, TensorData};
+use serde::{Deserialize, Serialize};
 
-pub use aligner::{Aligner, TURNS, VOTE_STRIDE, Votes, sample, turn_radians};
-pub use architecture::{Architecture, Preset, StageSize};
-pub use embedder::{Branch, Embedder};
 pub use layer::{Filter, Layer, unit};
-pub use trunk::{CELL_STRIDE, CellFeatures, DESCRIPTOR_LEN, MAP_PER_CELL, Trunk};
-pub use weights::{Array, Weights, parameter_id};
+pub use sampler::sample;
+pub use weights::{Array, Parameters, Weights, parameter_id};
 
-/// The three parts that a print passes through, in order.
-#[derive(Module, Debug)]
-pub struct Network {
-    /// Finds the finger's centre and direction.
-    pub aligner: Aligner,
-    /// Describes the upright print, cell by cell.
-    pub trunk: Trunk,
-    /// Pools the cells into the embedding.
-    pub embedder: Embedder,
+use crate::image::Preprocessing;
+
+/// Everything needed to build a network before its weights are loaded.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "preset", rename_all = "lowercase")]
+pub enum Architecture {
+    /// The paper's plan at a size that suits a web page.
+    Compact(compact::Sizes),
+    /// The published networks.
+    Paper(paper::Design),
 }
 
 impl Architecture {
-    /// A network of these sizes whose weights are all zero.
-    pub fn init(&self, device: &Device) -> Network {
-        Network {
-            aligner: Aligner::new(self, device),
-            trunk: Trunk::new(self, device),
-            embedder: Embedder::new(self, device),
+    /// How this preset's input is prepared in training.
+    pub fn preprocessing(&self) -> Preprocessing {
+        match self {
+            Self::Compact(_) => Preprocessing::COMPACT,
+            Self::Paper(_) => Preprocessing::PAPER,
+        }
+    }
+
+    /// Whether a file that claims this can be built without exhausting memory.
+    pub(crate) fn is_reasonable(&self) -> bool {
+        match self {
+            Self::Compact(sizes) => sizes.is_reasonable(),
+            Self::Paper(design) => design.slim >= 1,
         }
     }
 }

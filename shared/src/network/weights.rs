@@ -5,9 +5,7 @@ use std::collections::BTreeMap;
 use burn::module::{Module, ModuleMapper, ModuleVisitor, Param, ParamId};
 use burn::tensor::{Tensor, TensorData};
 
-use super::Network;
-
-/// One parameter: a `[taps, outputs]` weight or an `[outputs]` bias.
+/// One parameter: a `[taps, outputs]` weight or a value for each output.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Array {
     /// The size along each axis.
@@ -25,19 +23,22 @@ pub fn parameter_id(path: &str) -> ParamId {
     ParamId::from(u64::from(crc32fast::hash(path.as_bytes())))
 }
 
-impl Network {
+/// A whole network's parameters, by their paths.
+pub trait Parameters: Module {
     /// Copies the parameters from their device. This blocks, so it is not for WebGPU.
-    pub fn weights(&self) -> Weights {
+    fn weights(&self) -> Weights {
         let mut reader = Reader::default();
         self.visit(&mut reader);
         reader.weights
     }
 
     /// Replaces each parameter for which `source`, given its path and shape, has values.
-    pub fn with_weights(self, source: impl FnMut(&str, &[usize]) -> Option<Vec<f32>>) -> Self {
+    fn with_weights(self, source: impl FnMut(&str, &[usize]) -> Option<Vec<f32>>) -> Self {
         self.map(&mut Writer { path: Vec::new(), source })
     }
 }
+
+impl<M: Module> Parameters for M {}
 
 #[derive(Default)]
 struct Reader {

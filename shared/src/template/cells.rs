@@ -1,7 +1,7 @@
 //! Local descriptors on a grid over the upright print.
 
 use crate::geometry::Point;
-use crate::network::DESCRIPTOR_LEN;
+use crate::network::compact::DESCRIPTOR_LEN;
 
 /// The most cells along either side of the grid.
 pub const GRID_SIDE: usize = 32;

@@ -65,7 +65,7 @@ impl Template {
         // A cell stored twice would count twice in a comparison.
         let in_order =
             views.iter().all(|cells| cells.is_sorted_by(|a, b| (a.row, a.column) < (b.row, b.column)));
-        if best == 0
+        if (best == 0 && rival > 0)
             || best + rival > MAX_CELLS
             || quality > 100
             || !in_order

@@ -31,13 +31,22 @@ pub struct Template {
 impl Template {
     /// `None` if the embedding has no direction.
     pub(crate) fn new(model: ModelId, embedding: &[f32], [best, rival]: [&[Cell]; 2]) -> Option<Self> {
-        let largest = embedding.iter().fold(0.0f32, |largest, value| largest.max(value.abs()));
-        let embedding = std::array::from_fn(|index| (embedding[index] / largest * 127.0).round() as i8);
         let rival = cells::most_reliable(rival, RIVAL_CELLS.max(MAX_CELLS.saturating_sub(best.len())));
         let views = [cells::most_reliable(best, MAX_CELLS - rival.len()), rival];
         let usable: f32 = best.iter().map(Cell::reliability).sum();
         let quality = (100.0 * usable / AMPLE_RELIABILITY).round().min(100.0) as u8;
-        (embedding != [0; EMBEDDING_LEN]).then_some(Self { model, embedding, views, quality })
+        Some(Self { model, embedding: quantised(embedding)?, views, quality })
+    }
+
+    /// A template that is its embedding alone.
+    pub(crate) fn without_cells(model: ModelId, embedding: &[f32], quality: u8) -> Option<Self> {
+        Some(Self { quality, ..Self::new(model, embedding, [&[], &[]])? })
+    }
+
+    /// The same cells under another `embedding`, if that has a direction. This is for filling a
+    /// gallery in order to time it: the result describes no finger.
+    pub fn with_embedding(&self, embedding: &[f32; EMBEDDING_LEN]) -> Option<Self> {
+        Some(Self { embedding: quantised(embedding)?, ..self.clone() })
     }
 
     /// The model that made this template, and the only one that can compare it.
@@ -81,4 +90,10 @@ impl Template {
     fn dot(&self, other: &Self) -> i32 {
         self.embedding.iter().zip(&other.embedding).map(|(&a, &b)| i32::from(a) * i32::from(b)).sum()
     }
+}
+
+fn quantised(embedding: &[f32]) -> Option<[i8; EMBEDDING_LEN]> {
+    let largest = embedding.iter().fold(0.0f32, |largest, value| largest.max(value.abs()));
+    let steps = std::array::from_fn(|index| (embedding[index] / largest * 127.0).round() as i8);
+    (steps != [0; EMBEDDING_LEN]).then_some(steps)
 }

@@ -1,41 +1,28 @@
 use burn::module::{Module, Param};
 use burn::tensor::{Device, Tensor};
 use proptest::prelude::*;
-use ridgeprint::Model;
 use ridgeprint::network::{Filter, sample, tensor};
 
-use crate::{noise, seeded};
-
-fn random<const D: usize>(seed: u64, shape: [usize; D], device: &Device) -> Tensor<D> {
-    tensor(noise(seed, shape.iter().product()), shape, device)
-}
-
-fn values<const D: usize>(tensor: Tensor<D>) -> Vec<f32> {
-    tensor.into_data().iter().collect()
-}
-
-fn assert_close(actual: &[f32], expected: &[f32]) {
-    let scale = expected.iter().fold(1e-3f32, |largest, value| largest.max(value.abs()));
-    assert_eq!(actual.len(), expected.len());
-    assert!(actual.iter().zip(expected).all(|(a, b)| (a - b).abs() < 1e-4 * scale));
-}
+use crate::{assert_close, random, seeded, shipped_network, values};
 
 proptest! {
     #![proptest_config(seeded(60))]
 
     #[test]
     fn the_fast_convolution_and_its_gradients_are_burns(
-        (size, stride) in (prop::sample::select(vec![1, 3, 7]), 1..=4usize),
+        (size, stride, padded) in (prop::array::uniform2(prop::sample::select(vec![1usize, 3, 7])), 1..=4usize, any::<bool>()),
         (inputs, outputs) in (prop::sample::select(vec![1, 16, 48]), prop::sample::select(vec![16, 32, 48, 64, 80])),
         (images, height, width) in (1..3usize, 1..15usize, 1..15usize),
         (rectified, skipped) in any::<(bool, bool)>(),
     ) {
         let device = Device::flex().autodiff();
+        let padding = size.map(|side| if padded { side / 2 } else { 0 });
         let shape = [images, height.div_ceil(stride), width.div_ceil(stride), outputs];
+        let [height, width] = if padded { [height, width] } else { [height + size[0] - 1, width + size[1] - 1] };
         let outcome = |fast: bool| {
-            let mut layer = Filter { size, stride, inputs, outputs, rectified }.init(&device);
+            let mut layer = Filter { size, padding, stride, inputs, outputs, rectified }.init(&device);
             layer.weight = Param::from_tensor(random(1, layer.weight.dims(), &device));
-            layer.bias = Param::from_tensor(random(2, [outputs], &device));
+            layer.bias = Some(Param::from_tensor(random(2, [outputs], &device)));
             // A first layer's input is the image, which needs no gradient.
             let input = random(3, [images, height, width, inputs], &device).set_require_grad(inputs > 1);
             let skip = skipped.then(|| random(4, shape, &device).require_grad());
@@ -45,7 +32,7 @@ proptest! {
             let gradients = (output.clone() * random(5, shape, &device)).sum().backward();
             let mut results = vec![values(output), values(untracked)];
             results.push(values(layer.weight.grad(&gradients).unwrap()));
-            results.push(values(layer.bias.grad(&gradients).unwrap()));
+            results.push(values(layer.bias.unwrap().grad(&gradients).unwrap()));
             results.extend((inputs > 1).then_some(input).into_iter().chain(skip).map(|tensor| values(tensor.grad(&gradients).unwrap())));
             results
         };
@@ -56,9 +43,10 @@ proptest! {
 #[test]
 fn a_batch_gives_what_its_members_give_alone() {
     let device = Device::flex();
-    let network = Model::shipped().network(&device).unwrap();
+    let network = shipped_network();
     let outputs = |prints: Tensor<4>| {
-        let (votes, cells) = (network.aligner.forward(prints.clone()), network.trunk.forward(prints));
+        let (votes, cells) =
+            (network.aligner.as_ref().unwrap().forward(prints.clone()), network.trunk.forward(prints));
         [
             values(votes.pooled(&votes.turn)),
             values(votes.pooled(&votes.centre)),

@@ -2,7 +2,7 @@ use std::f32::consts::PI;
 
 use proptest::prelude::*;
 use ridgeprint::geometry::{Point, wrap_radians};
-use ridgeprint::minutiae::{MapLayout, iso_record};
+use ridgeprint::minutiae::{MapLayout, iso_record, read_iso_record};
 use ridgeprint::{Dpi, Minutia};
 
 use crate::seeded;
@@ -31,6 +31,21 @@ fn the_map_holds_the_papers_values_and_wraps_angles() {
 
 proptest! {
     #![proptest_config(seeded(200))]
+
+    #[test]
+    fn an_iso_record_reads_back_and_a_damaged_one_never_panics(
+        (x, y, degrees) in (0..16_000u16, 0..16_000u16, -180.0..180.0f32),
+        (at, byte, len) in (0..36usize, any::<u8>(), 0..36usize),
+    ) {
+        let written = minutia(x.into(), y.into(), degrees);
+        let mut record = iso_record(&[written], [300, 400], Dpi::default(), 50);
+        let read = read_iso_record(&record).unwrap();
+        prop_assert!(read.len() == 1 && read[0].position == written.position);
+        prop_assert!(wrap_radians(read[0].radians - written.radians).abs() <= PI / 255.0);
+        prop_assert_eq!(read_iso_record(&record[..len]), None);
+        record[at] = byte;
+        prop_assert!(read_iso_record(&record).is_none_or(|minutiae| minutiae.len() <= 1));
+    }
 
     #[test]
     fn decoding_finds_what_was_encoded(x in 6.0..20.0f32, y in 6.0..50.0f32, degrees in -360.0..360.0f32) {

@@ -2,14 +2,15 @@ use burn::module::Module;
 use burn::tensor::Device;
 use ridgeprint::matching::Calibration;
 use ridgeprint::model::{Description, Precision};
-use ridgeprint::network::{Architecture, Weights};
+use ridgeprint::network::compact::Sizes;
+use ridgeprint::network::{Architecture, Parameters, Weights};
 use ridgeprint::{Engine, Error, Model, Threshold};
 
-use crate::{engine, sample};
+use crate::{engine, sample, shipped_network};
 
 fn shipped() -> (Description, Weights) {
     let model = Model::shipped();
-    (model.description().clone(), model.network(&Device::flex()).unwrap().weights())
+    (model.description().clone(), shipped_network().weights())
 }
 
 fn file(name: &str) -> Vec<u8> {
@@ -19,8 +20,8 @@ fn file(name: &str) -> Vec<u8> {
 #[test]
 fn the_student_is_small_and_stored_in_eight_bits() {
     let model = Model::shipped();
-    let parameters = model.network(&Device::flex()).unwrap().num_params();
-    assert_eq!(model.description().architecture, Architecture::STUDENT);
+    let parameters = shipped_network().num_params();
+    assert_eq!(model.description().architecture, Architecture::Compact(Sizes::STUDENT));
     assert!(parameters <= 1_200_000 && file("student").len() < parameters * 105 / 100, "{parameters}");
 }
 
@@ -59,7 +60,8 @@ fn each_precision_keeps_the_weights_to_its_own_step() {
         [(Precision::F32, 0.0), (Precision::F16, 1.0 / 2048.0), (Precision::Int8, 1.0 / 127.0)]
     {
         let bytes = Model::new(description.clone(), &weights, precision).to_bytes();
-        let restored = Model::from_bytes(&bytes).unwrap().network(&Device::flex()).unwrap().weights();
+        let restored =
+            Model::from_bytes(&bytes).unwrap().fill(Sizes::STUDENT.init(&Device::flex())).unwrap().weights();
         let pairs = weights.values().zip(restored.values()).flat_map(|(a, b)| a.values.iter().zip(&b.values));
         assert!(pairs.map(|(a, b)| (a - b).abs()).fold(0.0, f32::max) <= 0.501 * step, "{precision:?}");
     }

@@ -1,8 +1,6 @@
 //! `ridgeprint bench`.
 
-use std::hint::black_box;
 use std::path::PathBuf;
-use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use clap::Args;
@@ -10,8 +8,9 @@ use ridgeprint::{Engine, Template};
 use serde::Serialize;
 
 use super::Options;
-use ridgeprint_peer::Minutiae;
+use crate::evaluation::Timing;
 use crate::{dataset, files};
+use ridgeprint_peer::Minutiae;
 
 /// Prints timed from each folder, so that no one sensor decides the medians.
 const PRINTS_PER_FOLDER: usize = 40;
@@ -21,12 +20,6 @@ pub struct Bench {
     /// Labelled folders of images
     #[arg(required = true, value_name = "DIR")]
     folders: Vec<PathBuf>,
-}
-
-#[derive(Serialize)]
-struct Timing {
-    median_ms: f64,
-    p95_ms: f64,
 }
 
 #[derive(Serialize)]
@@ -45,13 +38,7 @@ struct Race([Vec<f64>; 2]);
 
 impl Race {
     fn run<A, B>(&mut self, ours: impl FnOnce() -> A, theirs: impl FnOnce() -> B) -> (A, B) {
-        fn timed<T>(times: &mut Vec<f64>, work: impl FnOnce() -> T) -> T {
-            let started = Instant::now();
-            let result = black_box(work());
-            times.push(started.elapsed().as_secs_f64() * 1e3);
-            result
-        }
-        (timed(&mut self.0[0], ours), timed(&mut self.0[1], theirs))
+        (Timing::add(&mut self.0[0], ours), Timing::add(&mut self.0[1], theirs))
     }
 
     fn summary(self, stage: &'static str) -> Result<Stage> {
@@ -60,10 +47,7 @@ impl Race {
             runs > 0,
             "there is nothing to time for: {stage}; give at least two impressions of two fingers"
         );
-        let [ridgeprint, nbis] = self.0.map(|mut times| {
-            times.sort_by(f64::total_cmp);
-            Timing { median_ms: times[runs / 2], p95_ms: times[runs * 95 / 100] }
-        });
+        let [ridgeprint, nbis] = self.0.map(Timing::of);
         Ok(Stage { stage, runs, times_as_fast: nbis.median_ms / ridgeprint.median_ms, ridgeprint, nbis })
     }
 }

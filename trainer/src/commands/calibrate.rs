@@ -4,13 +4,13 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clap::Args;
-use ridgeprint::matching::{Calibration, similarity};
+use ridgeprint::matching::Calibration;
 use serde::Serialize;
 
 use super::Options;
 use super::recogniser::Recogniser;
 use crate::evaluation::PairScores;
-use crate::files;
+use crate::{dataset, files};
 
 /// The scores at which a calibration's promise is checked.
 const CHECKED_SCORES: [f32; 3] = [20.0, 30.0, 40.0];
@@ -41,7 +41,10 @@ struct LeftOut {
 impl Calibrate {
     pub fn run(self, options: &Options) -> Result<()> {
         let recogniser = Recogniser::new(options)?;
-        let measure = |folder: &PathBuf| Ok(PairScores::measure(&recogniser.folder(folder)?, similarity));
+        let similarity = recogniser.model.description().architecture.measure();
+        let measure = |folder: &PathBuf| {
+            Ok(PairScores::measure(&recogniser.set(&dataset::paths(folder, true)?)?.0, similarity))
+        };
         let sets = self.folders.iter().map(measure).collect::<Result<Vec<_>>>()?;
         let impostors: Vec<Vec<f32>> = sets.iter().map(PairScores::compared_impostors).collect();
         let fit = |sets: &[Vec<f32>]| Some(Calibration::fit(sets)?.lowered(self.margin));

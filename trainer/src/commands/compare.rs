@@ -12,7 +12,7 @@ use serde::Serialize;
 
 use super::recogniser::Recogniser;
 use super::{EXIT_NO_MATCH, Options};
-use crate::pair_list;
+use crate::{pair_list, table};
 
 #[derive(Args)]
 pub struct Compare {
@@ -68,7 +68,7 @@ fn compare_list(list: &Path, recogniser: &Recogniser, options: &Options) -> Resu
     let pairs = pair_list::read(list)?;
     let names: BTreeSet<&String> = pairs.iter().flatten().collect();
     let extract = |name: &String| {
-        recogniser.template(&pair_list::resolve(list, name)).map_err(|error| format!("{error:#}"))
+        recogniser.template(&table::resolve(list, name)).map_err(|error| format!("{error:#}"))
     };
     let templates: BTreeMap<_, _> = names.into_par_iter().map(|name| (name, extract(name))).collect();
     let row = |[a, b]: &[String; 2]| {

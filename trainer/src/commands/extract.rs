@@ -1,12 +1,11 @@
 //! `ridgeprint extract`.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::Args;
-use npyz::WriterBuilder;
 use rayon::prelude::*;
+use ridgeprint::template::EMBEDDING_LEN;
 use ridgeprint::{Advice, Analysis};
 use serde::Serialize;
 
@@ -40,7 +39,7 @@ struct Extracted {
 
 impl Extract {
     pub fn run(self, options: &Options) -> Result<()> {
-        self.check_stems()?;
+        files::check_stems(&self.images)?;
         let recogniser = Recogniser::new(options)?;
         files::create_folder(&self.output)?;
         let results: Vec<_> = self.images.par_iter().map(|path| self.extract(path, &recogniser)).collect();
@@ -59,22 +58,6 @@ impl Extract {
         Ok(())
     }
 
-    fn check_stems(&self) -> Result<()> {
-        let mut stems = BTreeMap::new();
-        for path in &self.images {
-            // Many file systems ignore case.
-            let stem = path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
-            if let Some(other) = stems.insert(stem, path) {
-                bail!(
-                    "{} and {} would be written to one template; rename one, or extract them to two folders",
-                    other.display(),
-                    path.display()
-                );
-            }
-        }
-        Ok(())
-    }
-
     fn extract(&self, path: &Path, recogniser: &Recogniser) -> Result<Extracted> {
         let target = |extension| {
             self.output.join(path.file_stem().unwrap_or_default()).with_added_extension(extension)
@@ -88,15 +71,7 @@ impl Extract {
             files::write(&target("iso"), &analysis.iso_record())?;
         }
         if self.npy {
-            let (embedding, mut bytes) = (template.embedding(), Vec::new());
-            let mut writer = npyz::WriteOptions::new()
-                .default_dtype()
-                .shape(&[embedding.len() as u64])
-                .writer(&mut bytes)
-                .begin_nd()?;
-            writer.extend(embedding)?;
-            writer.finish()?;
-            files::write(&target("npy"), &bytes)?;
+            files::write_array(&target("npy"), &[EMBEDDING_LEN], &template.embedding())?;
         }
         files::write(&target("rpt"), &template.to_bytes())?;
         Ok(Extracted {

@@ -2,11 +2,15 @@
 
 mod audit;
 mod bench;
+mod bench_search;
 mod calibrate;
 mod compare;
+mod devices;
 mod eval;
 mod extract;
+mod index;
 mod recogniser;
+mod search;
 mod synth;
 mod train;
 
@@ -23,7 +27,7 @@ use crate::files;
 const EXIT_NO_MATCH: u8 = 1;
 pub const EXIT_ERROR: u8 = 2;
 
-/// Fingerprint recognition: compare prints, measure accuracy, and train models.
+/// Fingerprint recognition: compare and search prints, measure accuracy, and train models.
 #[derive(Parser)]
 #[command(name = "ridgeprint", version)]
 pub struct Cli {
@@ -39,12 +43,20 @@ enum Command {
     Compare(compare::Compare),
     /// Turn images into templates
     Extract(extract::Extract),
-    /// Measure error rates on folders of prints named [person_]finger_impression
+    /// Add prints to a gallery, under their files' stems
+    Index(index::Index),
+    /// Find the entries of a gallery that are most like a print
+    Search(search::Search),
+    /// Erase entries from a gallery
+    Remove(index::Remove),
+    /// Measure error rates on labelled prints
     Eval(eval::Eval),
     /// Measure error rates with prints turned, inverted, rescaled and cropped
     Audit(audit::Audit),
     /// Time extraction and comparison beside NBIS
     Bench(bench::Bench),
+    /// Time searches of a large gallery, and measure how often they find the finger
+    BenchSearch(bench_search::BenchSearch),
     /// Fit a model's score scale to the impostor pairs in folders of prints
     Calibrate(calibrate::Calibrate),
     /// Generate labelled synthetic prints
@@ -90,6 +102,10 @@ impl Cli {
         match self.command {
             Command::Compare(command) => return command.run(options),
             Command::Extract(command) => command.run(options),
+            Command::Index(command) => command.run(options),
+            Command::Search(command) => command.run(options),
+            Command::Remove(command) => command.run(options),
+            Command::BenchSearch(command) => command.run(options),
             Command::Eval(command) => command.run(options),
             Command::Audit(command) => command.run(options),
             Command::Bench(command) => command.run(options),

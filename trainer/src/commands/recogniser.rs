@@ -1,25 +1,43 @@
 //! The engine as the commands use it: on files, which may be images or templates.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use rayon::prelude::*;
 use ridgeprint::{Analysis, Comparison, Dpi, Engine, Model, Template, Threshold};
 
 use super::Options;
 use crate::evaluation::Labelled;
-use crate::{dataset, files};
+use crate::files;
+use crate::store::Store;
+
+/// The pairs of a set grow as its square: this many prints make 50 million.
+const MOST_PRINTS: usize = 10_000;
 
 pub struct Recogniser {
     pub model: Model,
-    engine: Engine,
+    pub engine: Engine,
     dpi: Option<Dpi>,
     threshold: Threshold,
 }
 
 impl Recogniser {
     pub fn new(options: &Options) -> Result<Self> {
-        let model = options.model()?;
+        Self::of(options.model()?, options)
+    }
+
+    /// With the gallery's own model, unless the options name a copy of it, as one recalibrated.
+    pub fn for_store(store: &mut dyn Store, options: &Options) -> Result<Self> {
+        let model = if options.model.is_some() { options.model()? } else { store.model()? };
+        let (given, own) = (model.id(), store.model_id());
+        ensure!(
+            given == own,
+            "the gallery was made by model {own}, not by {given}; leave out --model to use its own"
+        );
+        Self::of(model, options)
+    }
+
+    fn of(model: Model, options: &Options) -> Result<Self> {
         if !model.description().calibration.is_known() {
             eprintln!(
                 "this model is not calibrated, so every score is 0; train it further, or run `ridgeprint calibrate`"
@@ -51,12 +69,20 @@ impl Recogniser {
         self.engine.compare(a, b, self.threshold).expect("templates are checked as they are read")
     }
 
-    /// Every print in a labelled folder. Those that are refused are reported and kept.
-    pub fn folder(&self, folder: &Path) -> Result<Vec<Labelled>> {
-        let prints = dataset::paths(folder, true)?.into_par_iter().map(|(finger, path)| {
-            let template = self.template(&path).inspect_err(|error| eprintln!("refused {error:#}"));
-            Labelled { finger, template: template.ok() }
-        });
-        Ok(prints.collect())
+    /// Every print of a labelled set. Those that are refused are reported, and kept with their causes.
+    pub fn set(&self, paths: &[(usize, PathBuf)]) -> Result<(Vec<Labelled>, Vec<String>)> {
+        let count = paths.len();
+        ensure!(
+            count <= MOST_PRINTS,
+            "{count} prints make too many pairs; split them into sets of at most {MOST_PRINTS}"
+        );
+        let print = |(finger, path): &(usize, PathBuf)| {
+            let template = self.template(path);
+            let refusal = template.as_ref().err().map(|error| format!("{error:#}"));
+            refusal.iter().for_each(|refusal| eprintln!("refused {refusal}"));
+            (Labelled { finger: *finger, template: template.ok() }, refusal)
+        };
+        let (prints, refusals): (_, Vec<_>) = paths.par_iter().map(print).unzip();
+        Ok((prints, refusals.into_iter().flatten().collect()))
     }
 }

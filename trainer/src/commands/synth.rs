@@ -52,7 +52,7 @@ impl Synth {
         let real = self
             .flows
             .as_deref()
-            .map(|folder| dataset::fingers(folder, false))
+            .map(|folder| dataset::Dataset::read(folder, false).map(|dataset| dataset.fingers))
             .transpose()?
             .unwrap_or_default();
         let estimate = |finger: &dataset::Finger| {

@@ -1,21 +1,24 @@
 //! `ridgeprint train` and `ridgeprint distill`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
-use burn::tensor::{Device, DeviceKind};
+use anyhow::{Result, bail, ensure};
+use burn::tensor::Device;
 use clap::{Args, ValueEnum, value_parser};
 use ridgeprint::Model;
 use ridgeprint::model::Precision;
 use ridgeprint::network::Architecture;
+use ridgeprint::network::compact::Sizes;
+use ridgeprint::network::paper::Design;
 
 use super::Options;
+use super::devices::DeviceChoice;
 use crate::files;
-use crate::training::{Recipe, Run};
+use crate::training::{MinutiaeTask, Recipe, Run};
 
-const TEACHER_STEPS: u64 = 9_000;
-const STUDENT_STEPS: u64 = 5_000;
+/// Prints of the paper preset whose activations a CPU holds at once, on each core.
+const CPU_GROUP_PRINTS: u64 = 5;
 
 #[derive(Args)]
 pub struct Train {
@@ -37,13 +40,13 @@ struct Training {
     /// The run's folder; the result is model.safetensors in it
     #[arg(short, long, value_name = "DIR")]
     output: PathBuf,
-    /// A folder of real prints named [person_]finger_impression; may be repeated. Synthetic prints are always added
+    /// A labelled folder of prints, or a CSV manifest; may be repeated
     #[arg(long, value_name = "DIR")]
     data: Vec<PathBuf>,
-    /// The network's design
-    #[arg(long, value_enum, default_value_t = Preset::Compact)]
-    preset: Preset,
-    /// Start from this model's weights [default: random ones, or for a student its teacher's]
+    /// The network's design [default: that of --from or --teacher, else compact]
+    #[arg(long, value_enum)]
+    preset: Option<Preset>,
+    /// Fine-tune this model; `shipped` is the one inside this command
     #[arg(long, value_name = "FILE")]
     from: Option<PathBuf>,
     /// Where to train
@@ -55,60 +58,52 @@ struct Training {
     /// Go on from the checkpoint in the run's folder, if there is one
     #[arg(long)]
     resume: bool,
-    /// Steps that train the cells and the aligner [default: 9000 for a teacher, 5000 for a student]
+    /// Steps of descent [default: 9000 for a compact teacher, 5000 for its student, 140000 for paper; a fifth with --from]
     #[arg(long, value_name = "N")]
     steps: Option<u64>,
-    /// Fingers that the embedding is then fitted to
+    /// Steps between the validations that pick the best weights [default: a twentieth of the run, from 100 to 2000]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
+    validate_every: Option<u64>,
+    /// Parts of a step that run side by side. For compact each adds eight fingers; for paper they share the batch
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..=1024))]
+    groups: Option<u64>,
+    /// Prints in a step of the paper preset
+    #[arg(long, value_name = "N", default_value_t = 30, value_parser = value_parser!(u64).range(1..=4096))]
+    batch: u64,
+    /// Divide every Inception width of the paper preset by this, for a quick trial
+    #[arg(long, value_name = "N", conflicts_with = "from", value_parser = value_parser!(u8).range(1..))]
+    slim: Option<u8>,
+    /// Fingers that the compact preset's embedding is fitted to at the end
     #[arg(long, value_name = "N", default_value_t = 8000, value_parser = value_parser!(u64).range(2..))]
     embedding_fingers: u64,
-    /// Batches of eight fingers in each step; they run side by side, so this many cores are used
-    #[arg(long, value_name = "N", default_value_t = 2, value_parser = value_parser!(u64).range(1..=1024))]
-    groups: u64,
-    /// The learning rate at its peak
-    #[arg(long, value_name = "RATE", default_value_t = 0.003)]
-    learning_rate: f64,
+    /// Leave out the aligner: one of the paper's ablations
+    #[arg(long, conflicts_with = "from")]
+    no_aligner: bool,
+    /// Which prints teach the minutiae map
+    #[arg(long, value_enum, default_value_t = MinutiaeTask::All)]
+    minutiae: MinutiaeTask,
+    /// The learning rate at its peak [default: 0.003 for compact, 0.001 for paper; a fifth with --from]
+    #[arg(long, value_name = "RATE")]
+    learning_rate: Option<f64>,
     /// The seed of the first weights and of all the data
     #[arg(long, default_value_t = 0)]
     seed: u64,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Preset {
     /// The paper's plan at a size that suits a web page
     Compact,
+    /// The published networks: Inception v4, distilled to Inception v3
+    Paper,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum DeviceChoice {
-    /// A hardware GPU if there is one, else the CPU
-    Auto,
-    Cpu,
-    /// Any Vulkan, Metal or DirectX 12 adapter, even a software one
-    #[value(alias = "wgpu")]
-    Gpu,
-}
-
-impl DeviceChoice {
-    fn open(self) -> Result<Device> {
-        let open = |kind| Device::wgpu_options().device_kind(kind).init();
-        let hardware = || open(DeviceKind::DiscreteGpu(0)).or_else(|_| open(DeviceKind::IntegratedGpu(0)));
-        let gpu = match self {
-            Self::Auto => hardware().ok(),
-            Self::Cpu => None,
-            Self::Gpu => Some(
-                hardware()
-                    .or_else(|_| Device::wgpu_options().init())
-                    .context("no GPU could be opened; try --device cpu")?,
-            ),
-        };
-        match &gpu {
-            Some(gpu) => eprintln!(
-                "device: GPU, {}",
-                gpu.identity().map_or("unnamed".to_owned(), |identity| identity.name.to_string())
-            ),
-            None => eprintln!("device: CPU"),
+impl Preset {
+    fn of(model: &Model) -> Self {
+        match model.description().architecture {
+            Architecture::Compact(_) => Self::Compact,
+            Architecture::Paper(_) => Self::Paper,
         }
-        Ok(gpu.unwrap_or_else(Device::flex))
     }
 }
 
@@ -126,34 +121,85 @@ impl Distill {
 
 impl Training {
     fn run(self, teacher: Option<Model>, options: &Options) -> Result<()> {
-        let Self { embedding_fingers, groups, learning_rate, seed, .. } = self;
         ensure!(options.model.is_none(), "to start from a model's weights, give it with --from");
-        ensure!(learning_rate > 0.0 && learning_rate.is_finite(), "--learning-rate must be above 0");
-        let (architecture, precision, steps) = match (self.preset, &teacher) {
-            (Preset::Compact, None) => (Architecture::TEACHER, Precision::F16, TEACHER_STEPS),
-            (Preset::Compact, Some(_)) => (Architecture::STUDENT, Precision::Int8, STUDENT_STEPS),
-        };
+        let read =
+            |path: &Path| if path == "shipped" { Ok(Model::shipped()) } else { files::read_model(path) };
+        let from = self.from.as_deref().map(read).transpose()?;
+        let architecture = self.architecture(from.as_ref(), teacher.as_ref())?;
+        let is_student = teacher.is_some() || architecture == Architecture::Compact(Sizes::STUDENT);
+        // Every layer of a compact student has its twin in the teacher.
+        let twin = teacher.clone().filter(|teacher| Preset::of(teacher) == Preset::Compact);
+        let devices = self.device.open()?;
         let run = Run {
-            recipe: Recipe {
-                steps: self.steps.unwrap_or(steps),
-                embedding_fingers,
-                groups,
-                learning_rate,
-                seed,
-            },
+            recipe: self.recipe(architecture, teacher.is_some(), &devices)?,
             architecture,
-            precision,
-            start_from: self.from.as_deref().map(files::read_model).transpose()?.or(teacher.clone()),
+            precision: if is_student { Precision::Int8 } else { Precision::F16 },
+            start_from: from.or(twin),
             teacher,
             data: self.data,
             dpi: options.dpi,
-            device: self.device.open()?,
+            devices,
             folder: self.output,
             resume: self.resume,
             time_limit: self.time_limit,
         };
-        run.execute()?;
-        let model = run.folder.join("model.safetensors").display().to_string();
+        let model = run.execute()?.display().to_string();
         options.print(&serde_json::json!({ "model": model }), || format!("wrote {model}"))
+    }
+
+    fn architecture(&self, from: Option<&Model>, teacher: Option<&Model>) -> Result<Architecture> {
+        let mut presets =
+            self.preset.into_iter().chain([from, teacher].into_iter().flatten().map(Preset::of));
+        let preset = presets.next().unwrap_or(Preset::Compact);
+        ensure!(
+            presets.all(|other| other == preset),
+            "--preset, --from and --teacher must all be of one preset"
+        );
+        ensure!(preset == Preset::Paper || self.slim.is_none(), "--slim is for the paper preset");
+        ensure!(
+            preset == Preset::Compact || self.minutiae != MinutiaeTask::Synthetic,
+            "the paper preset makes no synthetic prints; give --minutiae all or none"
+        );
+        let (aligner, minutiae) = (!self.no_aligner, self.minutiae != MinutiaeTask::None);
+        let slim = self.slim.unwrap_or(1).into();
+        Ok(match (from.map(|model| model.description().architecture), preset) {
+            (Some(Architecture::Paper(design)), _) if design.student != teacher.is_some() => {
+                bail!("with the paper preset, `train` goes on from a teacher and `distill` from a student")
+            }
+            (Some(Architecture::Paper(design)), _) => {
+                Architecture::Paper(Design { minutiae: design.minutiae && minutiae, ..design })
+            }
+            (Some(compact), _) => compact,
+            (None, Preset::Paper) if teacher.is_some() => {
+                Architecture::Paper(Design { slim, ..Design::STUDENT })
+            }
+            (None, Preset::Paper) => {
+                Architecture::Paper(Design { aligner, minutiae, slim, ..Design::TEACHER })
+            }
+            (None, Preset::Compact) => {
+                let sizes = if teacher.is_some() { Sizes::STUDENT } else { Sizes::TEACHER };
+                Architecture::Compact(Sizes { aligner: sizes.aligner.filter(|_| aligner), ..sizes })
+            }
+        })
+    }
+
+    fn recipe(&self, architecture: Architecture, distilling: bool, devices: &[Device]) -> Result<Recipe> {
+        let Self { batch, embedding_fingers, minutiae, seed, .. } = *self;
+        let least_groups =
+            if devices == [Device::flex()] { batch.div_ceil(CPU_GROUP_PRINTS) } else { devices.len() as u64 };
+        let (steps, rate, groups) = match architecture {
+            Architecture::Compact(_) => (
+                if distilling { 5_000 } else { 9_000 },
+                0.003,
+                self.groups.unwrap_or(2 * devices.len() as u64),
+            ),
+            Architecture::Paper(_) => (140_000, 0.001, self.groups.unwrap_or(least_groups).min(batch)),
+        };
+        let gentler = if self.from.is_some() { 5 } else { 1 };
+        let steps = self.steps.unwrap_or(steps / gentler);
+        let learning_rate = self.learning_rate.unwrap_or(rate / gentler as f64);
+        ensure!(learning_rate > 0.0 && learning_rate.is_finite(), "--learning-rate must be above 0");
+        let validate_every = self.validate_every.unwrap_or((steps / 20).clamp(100, 2000));
+        Ok(Recipe { steps, validate_every, groups, batch, embedding_fingers, minutiae, learning_rate, seed })
     }
 }

@@ -5,55 +5,65 @@ pub const REFUSED: f32 = f32::NEG_INFINITY;
 
 /// Every operating point of a matcher, which accepts scores at or above its threshold.
 pub struct Tradeoff {
-    genuine: Vec<f32>,
-    impostor: Vec<f32>,
-}
-
-/// The share of sorted `scores` that a threshold accepts.
-fn accepted(scores: &[f32], threshold: f32) -> f64 {
-    (scores.len() - scores.partition_point(|&score| score < threshold)) as f64 / scores.len() as f64
+    /// Each threshold that makes a difference, from the most lenient, with how many impostor and
+    /// genuine pairs it rejects.
+    steps: Vec<(f32, [u64; 2])>,
+    /// All the pairs of each kind.
+    totals: [u64; 2],
 }
 
 impl Tradeoff {
     /// `None` unless there are pairs of both kinds.
-    pub fn new(mut genuine: Vec<f32>, mut impostor: Vec<f32>) -> Option<Self> {
-        genuine.sort_by(f32::total_cmp);
-        impostor.sort_by(f32::total_cmp);
-        (!genuine.is_empty() && !impostor.is_empty()).then_some(Self { genuine, impostor })
+    pub fn new(genuine: Vec<f32>, impostor: Vec<f32>) -> Option<Self> {
+        let of_kind = |scores: Vec<f32>, genuine| scores.into_iter().map(move |score| (score, genuine, 1));
+        let mut pairs: Vec<_> = of_kind(genuine, true).chain(of_kind(impostor, false)).collect();
+        pairs.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        Self::of_rising(pairs.into_iter())
+    }
+
+    /// The same from each score in rising order, whether it is genuine, and how many pairs it stands for.
+    pub fn of_rising(pairs: impl Iterator<Item = (f32, bool, u64)>) -> Option<Self> {
+        let (mut steps, mut totals, mut last) = (Vec::new(), [0; 2], REFUSED);
+        for (score, genuine, count) in pairs.filter(|pair| pair.2 > 0) {
+            if score > last {
+                steps.push((score, totals));
+            }
+            last = score;
+            totals[usize::from(genuine)] += count;
+        }
+        steps.push((f32::INFINITY, totals));
+        (!totals.contains(&0)).then_some(Self { steps, totals })
+    }
+
+    fn rates_of(&self, [impostors, genuine]: [u64; 2]) -> (f64, f64) {
+        ((self.totals[0] - impostors) as f64 / self.totals[0] as f64, genuine as f64 / self.totals[1] as f64)
     }
 
     /// The false match rate and the false non-match rate at `threshold`.
     pub fn rates(&self, threshold: f32) -> (f64, f64) {
-        (accepted(&self.impostor, threshold), 1.0 - accepted(&self.genuine, threshold))
+        self.rates_of(self.steps[self.steps.partition_point(|step| step.0 < threshold)].1)
     }
 
-    /// The rates at every threshold that makes a difference, from the most lenient.
-    fn points(&self) -> impl Iterator<Item = (f64, f64)> {
-        let mut thresholds = [&self.genuine[..], &self.impostor, &[f32::INFINITY]].concat();
-        thresholds.retain(|&threshold| threshold != REFUSED);
-        thresholds.sort_by(f32::total_cmp);
-        thresholds.dedup();
-        thresholds.into_iter().map(|threshold| self.rates(threshold))
+    /// The two rates at every threshold that makes a difference, from the most lenient.
+    pub fn points(&self) -> impl Iterator<Item = (f64, f64)> {
+        self.steps.iter().map(|step| self.rates_of(step.1))
     }
 
     /// The rate at which the two errors are equal, between the thresholds on either side of it.
     pub fn equal_error_rate(&self) -> f64 {
-        let mut before = None;
-        for (fmr, fnmr) in self.points() {
-            if fnmr >= fmr {
-                // With no point before, refusals alone outweigh every false match.
-                let Some((last_fmr, last_fnmr)) = before else { return fnmr };
-                let (gap, last_gap): (f64, f64) = (fnmr - fmr, last_fmr - last_fnmr);
-                return last_fnmr + (fnmr - last_fnmr) * last_gap / (gap + last_gap);
-            }
-            before = Some((fmr, fnmr));
-        }
-        unreachable!("an infinite threshold rejects every pair")
+        let crossing =
+            self.steps.partition_point(|step| matches!(self.rates_of(step.1), (fmr, fnmr) if fnmr < fmr));
+        let (fmr, fnmr) = self.rates_of(self.steps[crossing].1);
+        // With no point before, refusals alone outweigh every false match.
+        let Some(before) = crossing.checked_sub(1) else { return fnmr };
+        let (last_fmr, last_fnmr) = self.rates_of(self.steps[before].1);
+        let (gap, last_gap) = (fnmr - fmr, last_fmr - last_fnmr);
+        last_fnmr + (fnmr - last_fnmr) * last_gap / (gap + last_gap)
     }
 
     /// The lowest false non-match rate with a false match rate of at most `limit`.
     pub fn fnmr_at(&self, limit: f64) -> f64 {
-        self.points().find(|&(fmr, _)| fmr <= limit).map_or(1.0, |(_, fnmr)| fnmr)
+        self.rates_of(self.steps[self.steps.partition_point(|step| self.rates_of(step.1).0 > limit)].1).1
     }
 }
 

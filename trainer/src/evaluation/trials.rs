@@ -5,9 +5,9 @@ use rayon::prelude::*;
 use ridgeprint::{Analysis, Engine, Image, Template, Threshold};
 
 use super::alteration::Alteration;
-use ridgeprint_peer::Minutiae;
-use super::{Labelled, PairScores, REFUSED, Tradeoff};
+use super::{Labelled, PairScores, Protocol, REFUSED, Tradeoff};
 use crate::random::Random;
+use ridgeprint_peer::Minutiae;
 
 const SMALL_SENSORS: [usize; 2] = [160, 192];
 /// The impressions of each finger that are enrolled together; the rest are probes.
@@ -91,7 +91,8 @@ impl Trials<'_> {
     }
 
     fn trial(&self, condition: &str, probes: &[Labelled], references: &[Labelled]) -> Trial {
-        let tradeoff = PairScores::across(probes, references, |a, b| self.score(a, b)).tradeoff();
+        let tradeoff =
+            PairScores::under(Protocol::AllPairs, probes, references, |a, b| self.score(a, b)).tradeoff();
         Trial { condition: condition.to_owned(), refused: refusals(probes), tradeoff, calibrated: true }
     }
 
@@ -103,7 +104,9 @@ impl Trials<'_> {
         let (enrolled, probes): (Vec<_>, Vec<_>) = fingers.unzip();
         let attempt = |probe: &Labelled, touches: &[Labelled]| {
             let enrolled: Vec<Template> = touches.iter().filter_map(|touch| touch.template.clone()).collect();
-            let verify = |probe| self.engine.rank(probe, [&enrolled[..]].into_iter(), 1, Threshold::default()).ok()?.pop();
+            let verify = |probe| {
+                self.engine.rank(probe, [&enrolled[..]].into_iter(), 1, Threshold::default()).ok()?.pop()
+            };
             let score = probe.template.as_ref().and_then(verify).map_or(REFUSED, |(_, best)| best.score);
             (probe.finger == touches[0].finger, score)
         };

@@ -18,8 +18,9 @@ pub struct Skin {
     pub area: Field,
     /// See [`Flow::centre`].
     pub centre: Point,
-    /// Known exactly for a synthetic finger, and not at all for a real one.
+    /// Known exactly for a synthetic finger, and for a real one only from its labels.
     pub minutiae: Option<Vec<Minutia>>,
+    pub is_real: bool,
 }
 
 impl Skin {
@@ -41,7 +42,13 @@ impl Skin {
             minutiae.retain(|minutia| flow.area.at(minutia.position) > 0.5);
             // Real ridges swell and narrow in the same places at every touch.
             add_noise(&mut ridges, Grain::Speckle, random.between(0.0, 0.2), random);
-            Self { ridges, area: flow.area.clone(), centre: flow.centre, minutiae: Some(minutiae) }
+            Self {
+                ridges,
+                area: flow.area.clone(),
+                centre: flow.centre,
+                minutiae: Some(minutiae),
+                is_real: false,
+            }
         }
     }
 
@@ -50,7 +57,7 @@ impl Skin {
         let levelling =
             Preprocessing { dpi: DPI, mean_radius: 10, deviation_radius: 16, deviation_floor: 0.01 };
         let ridges = levelling.apply(image).map(|value| -0.8 * value);
-        Self { ridges, area: flow.area.clone(), centre: flow.centre, minutiae: None }
+        Self { ridges, area: flow.area.clone(), centre: flow.centre, minutiae: None, is_real: true }
     }
 
     /// A random point on the finger, or its centre if it has hardly any area.
@@ -71,15 +78,7 @@ mod tests {
     /// What mindtct, which shares no code with the generator, finds on the bare skin.
     fn detected(skin: &Skin) -> Vec<Minutia> {
         let image = Image::from_plane(&skin.ridges.map(|ridge| 0.5 - ridge / 2.0), Dpi::default()).unwrap();
-        let grey =
-            fprint_mindtct::GrayImage::new(image.pixels(), image.width(), image.height(), 500).unwrap();
-        let minutia = |found: fprint_mindtct::Minutia| Minutia {
-            position: Point::new(found.x as f32, (image.height() as i32 - found.y) as f32),
-            // NIST's own angles point the opposite way to the standard's.
-            radians: (180.0 - found.theta as f32).to_radians(),
-            confidence: 1.0,
-        };
-        fprint_mindtct::detect_minutiae(grey).into_iter().map(minutia).collect()
+        ridgeprint_peer::detect(&image).unwrap()
     }
 
     #[test]

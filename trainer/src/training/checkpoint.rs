@@ -4,37 +4,63 @@
 use std::path::Path;
 
 use anyhow::Result;
+use ridgeprint::Model;
 use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};
+use serde::{Deserialize, Serialize};
 
 use super::Recipe;
+use super::validation::{Assessed, Report};
 use crate::files;
 
-pub struct Checkpoint {
+#[derive(Serialize, Deserialize)]
+pub struct Progress {
     pub recipe: Recipe,
     /// Steps finished.
     pub step: u64,
-    pub model: ridgeprint::Model,
+    /// How many real fingers the run trains on.
+    pub fingers: usize,
+}
+
+pub struct Checkpoint {
+    pub progress: Progress,
+    /// The exact weights.
+    pub model: Model,
     pub optimiser: Vec<u8>,
+    /// What has done best in validation so far.
+    pub best: Option<Assessed>,
 }
 
 impl Checkpoint {
-    pub fn save(&self, path: &Path) -> Result<()> {
-        let (progress, model) = (serde_json::to_vec(&(&self.recipe, self.step))?, self.model.to_bytes());
-        let mut parts = Vec::new();
-        for (name, bytes) in [("progress", &progress), ("model", &model), ("optimiser", &self.optimiser)] {
-            parts.push((name, TensorView::new(Dtype::U8, vec![bytes.len()], bytes)?));
-        }
-        files::write(path, &safetensors::serialize(parts, None)?)
+    pub fn save(self, path: &Path) -> Result<()> {
+        let (best, report) = self.best.map(|best| (best.model.to_bytes(), best.report)).unzip();
+        let parts = [
+            ("progress", serde_json::to_vec(&(self.progress, report))?),
+            ("model", self.model.to_bytes()),
+            ("optimiser", self.optimiser),
+            ("best", best.unwrap_or_default()),
+        ];
+        let views = parts
+            .iter()
+            .map(|(name, bytes)| Ok((name, TensorView::new(Dtype::U8, vec![bytes.len()], bytes)?)));
+        files::write(path, &safetensors::serialize(views.collect::<Result<Vec<_>>>()?, None)?)
     }
 
     pub fn load(path: &Path) -> Result<Self> {
         files::naming(path, || {
             let bytes = std::fs::read(path)?;
             let file = SafeTensors::deserialize(&bytes)?;
-            let (recipe, step) = serde_json::from_slice(file.tensor("progress")?.data())?;
-            let model = ridgeprint::Model::from_bytes(file.tensor("model")?.data())?;
-            Ok(Self { recipe, step, model, optimiser: file.tensor("optimiser")?.data().to_vec() })
+            let model = |name| anyhow::Ok(Model::from_bytes(file.tensor(name)?.data())?);
+            let (progress, report): (_, Option<Report>) =
+                serde_json::from_slice(file.tensor("progress")?.data())?;
+            Ok(Self {
+                progress,
+                model: model("model")?,
+                optimiser: file.tensor("optimiser")?.data().to_vec(),
+                best: report
+                    .map(|report| model("best").map(|model| Assessed { model, report }))
+                    .transpose()?,
+            })
         })
     }
 }

@@ -1,73 +1,81 @@
-//! The real prints that a run learns from, and those it is checked on.
+//! The real prints that a run learns from, and those it is checked on. Only their paths are kept.
 
-use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::Result;
-use rayon::prelude::*;
+use ridgeprint::extraction::check_extent;
 use ridgeprint::{Dpi, Image};
 
-use crate::synthesis::{Flow, Skin};
-use crate::{dataset, files};
+use crate::dataset::{Dataset, Finger, LabelFile};
+use crate::{files, progress};
 
 /// One person in this many is held out.
 const HELD_OUT_EVERY: usize = 8;
-const MOST_HELD_OUT_PRINTS: usize = 200;
-
-pub struct RealPrint {
-    pub image: Image,
-    pub flow: Flow,
-    pub skin: Skin,
-}
-
-pub struct RealFinger {
-    pub prints: Vec<RealPrint>,
-    /// Later impressions redrawn to lie exactly over the first, where the model could pair them.
-    pub registered: Vec<Skin>,
-}
+/// Validation compares every pair.
+const MOST_HELD_OUT_PRINTS: usize = 400;
 
 #[derive(Default)]
 pub struct Corpus {
-    pub fingers: Vec<RealFinger>,
-    /// The impressions of each finger that is never trained on.
-    pub held_out: Vec<Vec<Image>>,
+    pub fingers: Vec<Finger>,
+    /// The fingers of people who are never trained on.
+    pub held_out: Vec<Finger>,
+    dpi: Option<Dpi>,
 }
 
 impl Corpus {
-    pub fn load(folders: &[PathBuf], dpi: Option<Dpi>) -> Result<Self> {
-        let mut fingers = Vec::new();
-        for folder in folders {
-            fingers.extend(dataset::fingers(folder, false)?);
+    /// Reads every print once, so that a bad file shows now and not hours later, and reports.
+    pub fn survey(sources: &[PathBuf], dpi: Option<Dpi>) -> Result<Self> {
+        let (mut fingers, labelled) = (Vec::new(), AtomicUsize::new(0));
+        for source in sources {
+            let dataset = Dataset::read(source, false)?;
+            let bar = progress::bar(count(&dataset.fingers) as u64, 0, "prints checked");
+            let dataset = dataset.checked(|path| {
+                bar.inc(1);
+                let image = files::read_image(path, dpi)?;
+                files::naming(path, || Ok(check_extent(&image)?))?;
+                let labels = LabelFile::beside(path).map(|file| file.read(image.height())).transpose()?;
+                labelled.fetch_add(labels.is_some().into(), Ordering::Relaxed);
+                Ok(())
+            })?;
+            drop(bar);
+            eprintln!("{}", dataset.summary());
+            fingers.extend(dataset.fingers);
         }
-        let people: BTreeSet<_> = fingers.iter().map(|finger| finger.person.clone()).collect();
-        let mut room = MOST_HELD_OUT_PRINTS;
-        let mut held_people = BTreeSet::new();
-        for person in people.into_iter().skip(HELD_OUT_EVERY - 1).step_by(HELD_OUT_EVERY) {
-            let prints =
-                fingers.iter().filter(|finger| finger.person == person).map(|finger| finger.prints.len());
-            let Some(left) = room.checked_sub(prints.sum()) else { break };
-            room = left;
-            held_people.insert(person);
+        let (prints, labelled) = (count(&fingers), labelled.into_inner());
+        let held_people = people_to_hold_out(&fingers);
+        let held_out: Vec<_> =
+            fingers.extract_if(.., |finger| held_people.contains(&finger.person)).collect();
+        if prints > 0 {
+            eprintln!(
+                "minutiae: from files beside {labelled} prints, and from mindtct for {}",
+                prints - labelled
+            );
+            let (people, kept, trained) = (held_people.len(), count(&held_out), count(&fingers));
+            eprintln!(
+                "training on {trained} prints of {} fingers; {kept} prints of {people} people are held out",
+                fingers.len()
+            );
         }
-        let (held_out, trained): (Vec<_>, Vec<_>) =
-            fingers.into_iter().partition(|finger| held_people.contains(&finger.person));
-
-        let images = |finger: &dataset::Finger| -> Result<Vec<Image>> {
-            finger.prints.iter().map(|path| files::read_image(path, dpi)).collect()
-        };
-        let print = |image: Image| {
-            let flow = Flow::estimate(&image);
-            RealPrint { skin: Skin::of_print(&image, &flow), flow, image }
-        };
-        let real = |finger| {
-            Ok(RealFinger {
-                prints: images(finger)?.into_iter().map(print).collect(),
-                registered: Vec::new(),
-            })
-        };
-        Ok(Self {
-            fingers: trained.par_iter().map(real).collect::<Result<_>>()?,
-            held_out: held_out.par_iter().map(images).collect::<Result<_>>()?,
-        })
+        Ok(Self { fingers, held_out, dpi })
     }
+
+    pub fn image(&self, path: &Path) -> Result<Image> {
+        files::read_image(path, self.dpi)
+    }
+}
+
+fn count(fingers: &[Finger]) -> usize {
+    fingers.iter().map(|finger| finger.prints.len()).sum()
+}
+
+fn people_to_hold_out(fingers: &[Finger]) -> BTreeSet<String> {
+    let mut prints = BTreeMap::<&String, usize>::new();
+    fingers.iter().for_each(|finger| *prints.entry(&finger.person).or_default() += finger.prints.len());
+    let mut room = MOST_HELD_OUT_PRINTS;
+    let fits =
+        |&(_, prints): &(&String, usize)| room.checked_sub(prints).inspect(|&left| room = left).is_some();
+    let chosen = prints.into_iter().skip(HELD_OUT_EVERY - 1).step_by(HELD_OUT_EVERY).filter(fits);
+    chosen.map(|(person, _)| person.clone()).collect()
 }

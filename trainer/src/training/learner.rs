@@ -1,86 +1,122 @@
-//! One step of training after another.
+//! One step of training after another, on one device or several.
 
 use std::collections::BTreeMap;
 
 use anyhow::{Result, ensure};
 use burn::module::Module;
-use burn::optim::{GradientsAccumulator, GradientsParams, ModuleOptimizer};
+use burn::optim::{GradientsParams, ModuleOptimizer, MultiGradientsParams};
 use burn::tensor::{Device, Tensor};
 use rayon::prelude::*;
-use ridgeprint::network::Network;
+use ridgeprint::Model;
+use ridgeprint::network::Parameters;
 
-use super::cell_task::CellBatch;
-use super::corpus::Corpus;
-use super::losses::Losses;
-use super::optimiser::schedule;
-use super::pose_task::PoseBatch;
-use super::subjects::Subject;
+use super::course::{Course, Group};
 use super::{Recipe, host};
 use crate::random::Random;
 
-/// The sizes of the families of twins in each group.
-const TWINS: [usize; 2] = [3, 2];
-const REAL_FINGERS: usize = 3;
-/// The aligner gains nothing from a second twin, so it sees these of a group's subjects.
-const ALIGNED_SUBJECTS: [usize; 5] = [0, 3, 5, 6, 7];
+const WARM_UP_STEPS: f64 = 60.0;
+/// The share of a run over which the learning rate falls to nothing.
+const DECAY_SHARE: f64 = 0.7;
 
 /// The value of each loss.
 pub type Measures = BTreeMap<&'static str, f32>;
 
 /// A network in training, with all that it learns from.
-pub struct Learner {
+pub struct Learner<C: Course> {
+    pub course: C,
     pub recipe: Recipe,
     /// Steps finished.
     pub step: u64,
-    pub network: Network,
-    pub teacher: Option<Network>,
+    /// On the first device.
+    pub network: C::Network,
     pub optimiser: ModuleOptimizer,
-    pub corpus: Corpus,
     /// Without gradients.
-    pub device: Device,
+    devices: Vec<Device>,
 }
 
-impl Learner {
+/// What one group found.
+pub struct Lesson<N> {
+    /// The group's copy of the network, whose batch statistics have moved.
+    replica: N,
+    device: Device,
+    pub gradients: GradientsParams,
+    pub measures: Measures,
+}
+
+impl<C: Course> Learner<C> {
+    /// Takes from `inherited` each parameter of the same name and shape, and draws the rest.
+    pub fn new(course: C, recipe: Recipe, inherited: Option<&Model>, devices: &[Device]) -> Self {
+        let (blank, mut random) = (course.network(&devices[0]), Random::keyed(&[recipe.seed]));
+        let mut defaults = blank.weights();
+        let network = blank.with_weights(|path, shape| {
+            let default = defaults.remove(path);
+            inherited.and_then(|model| model.parameter(path, shape)).or_else(|| match *shape {
+                [taps, outputs] => Some(drawn(taps, outputs, course.initial_gain(path), &mut random)),
+                _ => default.map(|array| array.values),
+            })
+        });
+        Self { optimiser: course.optimiser(), course, recipe, step: 0, network, devices: devices.to_vec() }
+    }
+
     /// Takes one step. If its loss is not finite, the network is left as it was.
     pub fn advance(&mut self) -> Result<Measures> {
         let Recipe { steps, learning_rate, groups, .. } = self.recipe;
-        let results: Vec<_> = (0..groups).into_par_iter().map(|group| self.gradients(group)).collect();
-        let network = self.network.clone().train();
-        let (mut total, mut measures) = (GradientsAccumulator::new(), Measures::new());
-        for (gradients, losses) in results {
-            total.accumulate(&network, gradients);
-            losses
-                .into_iter()
-                .for_each(|(name, loss)| *measures.entry(name).or_default() += loss / groups as f32);
+        let lessons: Vec<_> =
+            (0..groups).into_par_iter().map(|group| self.lesson(group)).collect::<Result<_>>()?;
+        let (mut measures, mut gradients, mut first) =
+            (Measures::new(), MultiGradientsParams::default(), None);
+        for lesson in lessons {
+            for (name, loss) in lesson.measures {
+                *measures.entry(name).or_default() += loss / groups as f32;
+            }
+            gradients.grads.push((lesson.gradients, lesson.device));
+            first.get_or_insert(lesson.replica);
         }
         ensure!(
             measures.values().all(|loss| loss.is_finite()),
             "the loss stopped being finite at step {}; the last checkpoint is intact, and a lower --learning-rate may help",
             self.step
         );
-        self.network =
-            self.optimiser.step(learning_rate * schedule(self.step, steps), network, total.grads()).valid();
+        let rates = self.course.rates(learning_rate * schedule(self.step, steps));
+        // burn sums each parameter's gradients on one of the devices, and updates it there.
+        let updated = self.optimiser.step_multi(rates, first.expect("a step has a group"), gradients);
+        self.network = updated.fork(&self.devices[0].clone().autodiff()).valid();
         self.step += 1;
         Ok(measures)
     }
 
-    /// The gradients and losses of one group, which makes its own data and its own graph.
-    pub fn gradients(&self, group: u64) -> (GradientsParams, Measures) {
-        let mut random = Random::keyed(&[self.recipe.seed, self.step, group]);
-        let (network, device) = (self.network.clone().train(), self.device.clone().autodiff());
-        let losses = self.losses(&network, &device, &mut random);
-        let total = Tensor::cat(losses.iter().map(|(_, loss)| loss.clone()).collect(), 0).sum();
-        let gradients = GradientsParams::from_grads(total.backward(), &network);
-        (gradients, losses.into_iter().map(|(name, loss)| (name, host(loss)[0])).collect())
+    /// The gradients and losses of one group. Groups take the devices in turn.
+    pub fn lesson(&self, number: u64) -> Result<Lesson<C::Network>> {
+        let Recipe { seed, groups, .. } = self.recipe;
+        let replica = number as usize % self.devices.len();
+        let device = self.devices[replica].clone();
+        let random = Random::keyed(&[seed, self.step, number]);
+        let mut group = Group { number, replica, device: device.clone().autodiff(), random };
+        let replica = self.network.clone().train().fork(&group.device);
+        let (names, losses): (Vec<_>, Vec<_>) = self.course.losses(&replica, &mut group)?.into_iter().unzip();
+        let losses = Tensor::cat(losses, 0);
+        let gradients =
+            GradientsParams::from_grads((losses.clone().sum() / groups as f32).backward(), &replica);
+        Ok(Lesson { replica, device, gradients, measures: names.into_iter().zip(host(losses)).collect() })
     }
+}
 
-    fn losses(&self, network: &Network, device: &Device, random: &mut Random) -> Losses {
-        let mut subjects: Vec<Subject> =
-            TWINS.iter().flat_map(|&count| Subject::twins(&self.corpus, count, random)).collect();
-        subjects.extend((0..REAL_FINGERS).map(|_| Subject::real(&self.corpus, random)));
-        let mut losses = CellBatch::draw(&subjects, random).losses(network, self.teacher.as_ref(), device);
-        let poses = PoseBatch::draw(ALIGNED_SUBJECTS.iter().map(|&index| &subjects[index]), random);
-        losses.extend(poses.losses(&network.aligner, device));
-        losses
+/// A weight that, at a `gain` of 1, keeps its input's scale through a ReLU.
+fn drawn(taps: usize, outputs: usize, gain: f32, random: &mut Random) -> Vec<f32> {
+    let sigma = gain * (2.0 / taps as f32).sqrt();
+    let mut values: Vec<f32> = (0..taps * outputs).map(|_| random.normal(sigma)).collect();
+    // Filters that sum to zero ignore the mean that every ReLU leaves behind.
+    let mut means = vec![0.0; outputs];
+    for row in values.chunks_exact(outputs) {
+        means.iter_mut().zip(row).for_each(|(mean, value)| *mean += value / taps as f32);
     }
+    values.iter_mut().zip(means.iter().cycle()).for_each(|(value, mean)| *value -= mean);
+    values
+}
+
+/// The share of the peak learning rate at `step` of `steps`.
+fn schedule(step: u64, steps: u64) -> f64 {
+    let warm_up = (step + 1) as f64 / WARM_UP_STEPS.min(steps as f64 / 10.0);
+    let left = (steps - step) as f64 / (DECAY_SHARE * steps as f64);
+    warm_up.min(left).min(1.0)
 }

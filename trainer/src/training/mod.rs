@@ -1,28 +1,23 @@
 //! Training a teacher, and distilling a student from it.
 //!
-//! Both have two phases. The first trains the trunk on pairs of crops and the aligner on whole
-//! prints. The second holds those still and fits the embedder. `docs/training.md` has the reasons.
+//! One loop serves every preset. A [`Course`](course::Course) supplies what differs: the network,
+//! its data and its losses. `docs/training.md` has the reasons.
 
-mod cell_task;
 mod checkpoint;
+mod compact;
 mod corpus;
-mod discriminant;
-mod embedding;
+mod course;
 mod learner;
-mod losses;
-mod optimiser;
-mod pairing;
-mod pose_task;
+mod paper;
 mod run;
-mod subjects;
+mod run_folder;
 #[cfg(test)]
 mod tests;
 mod validation;
-mod view;
 
 use std::fmt;
 
-use burn::tensor::Tensor;
+use burn::tensor::{Device, Int, Tensor, TensorData};
 use serde::{Deserialize, Serialize};
 
 pub use run::Run;
@@ -30,28 +25,46 @@ pub use run::Run;
 /// The options that decide what a run learns. A resumed run keeps those it began with.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Recipe {
-    /// Steps of the first phase.
     pub steps: u64,
-    /// Fingers that the second is fitted to.
-    pub embedding_fingers: u64,
-    /// Batches whose gradients are summed in a step. They run side by side.
+    /// Steps between the validations that pick the best weights.
+    pub validate_every: u64,
+    /// Parts of a step whose gradients are found side by side, and averaged.
     pub groups: u64,
+    /// Prints in a step of the `paper` preset.
+    pub batch: u64,
+    /// Fingers that the `compact` preset's embedding is fitted to.
+    pub embedding_fingers: u64,
+    pub minutiae: MinutiaeTask,
     /// At its peak.
     pub learning_rate: f64,
     pub seed: u64,
 }
 
+/// Which prints teach the minutiae map.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum MinutiaeTask {
+    /// Every print
+    All,
+    /// Only the compact preset's own synthetic prints
+    Synthetic,
+    /// None: the paper's ablation
+    None,
+}
+
 impl fmt::Display for Recipe {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let Self { steps, embedding_fingers, groups, learning_rate, seed } = self;
-        write!(
-            formatter,
-            "--steps {steps} --embedding-fingers {embedding_fingers} --groups {groups} --learning-rate {learning_rate} --seed {seed}"
-        )
+        formatter.write_str(&serde_json::to_string(self).map_err(|_| fmt::Error)?)
     }
 }
 
 /// A tensor's values.
 fn host<const D: usize>(tensor: Tensor<D>) -> Vec<f32> {
     tensor.into_data().iter().collect()
+}
+
+fn indices(values: impl Iterator<Item = usize>, device: &Device) -> Tensor<1, Int> {
+    let values: Vec<i32> = values.map(|value| value as i32).collect();
+    let shape = [values.len()];
+    Tensor::from_data(TensorData::new(values, shape), device)
 }

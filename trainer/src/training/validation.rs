@@ -1,64 +1,105 @@
 //! Checking a model on fingers that it never trains on, and fitting its first score scale to them.
 
 use anyhow::Result;
+use burn::tensor::Device;
 use rayon::prelude::*;
-use ridgeprint::matching::{Calibration, similarity};
-use ridgeprint::{Engine, Image, Model};
-use serde::Serialize;
+use ridgeprint::matching::Calibration;
+use ridgeprint::{Engine, Image, Model, Template};
+use serde::{Deserialize, Serialize};
 
+use super::corpus::Corpus;
 use crate::evaluation::{Labelled, PairScores};
 use crate::synthesis::Population;
 
-/// With fewer real fingers than this held out, synthetic ones make up the number.
+/// With fewer held-out fingers than this that have two impressions, synthetic ones make up the number.
 const FEWEST_FINGERS: usize = 40;
 /// Apart from the seeds that people give `synth`, whose output may be the training data.
 const SEED: u64 = u64::MAX;
+/// A genuine pair this many deviations above the impostors is safe, and gains nothing by more.
+const AMPLE_SEPARATION: f64 = 8.0;
+/// Points taken off a scale that rests on so few pairs, as `calibrate` does by default.
+const MARGIN: u8 = 5;
 
-#[derive(Serialize)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Report {
+    pub step: u64,
     pub eer: f64,
     pub cosine_eer: f64,
-    /// The score that nine genuine pairs in ten reach; it still moves when the EER is zero.
-    pub weak_genuine_score: f32,
+    /// How many of the impostors' deviations a genuine pair lies above their mean, on average. This
+    /// picks the best model: on a few dozen fingers the EER moves in steps too coarse for that.
+    pub separation: f64,
 }
 
-/// The impressions of each held-out finger.
-pub struct Validation(Vec<Vec<Image>>);
+/// A calibrated model, and how well it did.
+#[derive(Clone)]
+pub struct Assessed {
+    pub model: Model,
+    pub report: Report,
+}
+
+impl Assessed {
+    /// The better of this and an `earlier` one. A tie goes to this.
+    pub fn or_better(self, earlier: Option<Self>) -> Self {
+        earlier.filter(|earlier| earlier.report.separation > self.report.separation).unwrap_or(self)
+    }
+}
+
+pub struct Validation {
+    /// Each with the number of its finger.
+    prints: Vec<(usize, Image)>,
+    device: Device,
+}
 
 impl Validation {
-    pub fn new(mut fingers: Vec<Vec<Image>>) -> Self {
+    pub fn new(corpus: &Corpus, device: &Device) -> Result<Self> {
+        let real = corpus
+            .held_out
+            .par_iter()
+            .map(|finger| finger.prints.iter().map(|path| corpus.image(path)).collect());
+        let mut fingers: Vec<Vec<Image>> = real.collect::<Result<_>>()?;
         let impressions = |finger| {
             Population::new(SEED).finger(finger as u64).impressions(2).map(|print| print.image).collect()
         };
-        fingers.par_extend((fingers.len()..FEWEST_FINGERS).into_par_iter().map(impressions));
-        Self(fingers)
+        let paired = fingers.iter().filter(|prints| prints.len() > 1).count();
+        fingers.par_extend((paired..FEWEST_FINGERS).into_par_iter().map(impressions));
+        let numbered = fingers.into_iter().enumerate();
+        let prints =
+            numbered.flat_map(|(finger, images)| images.into_iter().map(move |image| (finger, image)));
+        Ok(Self { prints: prints.collect(), device: device.clone() })
     }
 
-    /// `model` with a calibration, and how well it did.
-    pub fn assess(&self, model: Model) -> Result<(Model, Option<Report>)> {
-        let engine = Engine::new(&model)?;
-        let images: Vec<_> = self
-            .0
-            .iter()
-            .enumerate()
-            .flat_map(|(finger, images)| images.iter().map(move |image| (finger, image)))
-            .collect();
-        let prints: Vec<Labelled> = images
-            .into_par_iter()
-            .map(|(finger, image)| Labelled { finger, template: engine.extract(image).ok() })
-            .collect();
-        let (scores, cosines) = (
-            PairScores::measure(&prints, similarity),
-            PairScores::measure(&prints, ridgeprint::Template::cosine),
-        );
-        let calibration = Calibration::fit(&[scores.compared_impostors()]).unwrap_or(Calibration::unknown());
-        let mut genuine = scores.genuine();
-        genuine.sort_by(f32::total_cmp);
-        let report = scores.tradeoff().zip(cosines.tradeoff()).map(|(scores, cosines)| Report {
-            eer: scores.equal_error_rate(),
-            cosine_eer: cosines.equal_error_rate(),
-            weak_genuine_score: calibration.score(genuine[genuine.len() / 10]),
-        });
-        Ok((model.with_calibration(calibration), report))
+    /// Fails if the weights of `model`, which is that of `step`, are not finite.
+    pub fn assess(&self, model: Model, step: u64) -> Result<Assessed> {
+        let engine = Engine::on_device(&model, self.device.clone())?;
+        let extract = |(finger, image): &(usize, Image)| Labelled {
+            finger: *finger,
+            template: engine.extract(image).ok(),
+        };
+        let prints: Vec<Labelled> = self.prints.par_iter().map(extract).collect();
+        let scores = PairScores::measure(&prints, model.description().architecture.measure());
+        let eer = |scores: &PairScores| scores.tradeoff().map_or(1.0, |tradeoff| tradeoff.equal_error_rate());
+        let impostors = scores.compared_impostors();
+        let report = Report {
+            step,
+            eer: eer(&scores),
+            cosine_eer: eer(&PairScores::measure(&prints, Template::cosine)),
+            separation: separation(&scores.genuine(), &impostors),
+        };
+        let calibration =
+            Calibration::fit(&[impostors]).map_or(Calibration::unknown(), |fit| fit.lowered(MARGIN));
+        Ok(Assessed { model: model.with_calibration(calibration), report })
     }
+}
+
+fn separation(genuine: &[f32], impostors: &[f32]) -> f64 {
+    let mean = |values: &[f32], of: &dyn Fn(f64) -> f64| {
+        values.iter().map(|&value| of(value.into())).sum::<f64>() / values.len().max(1) as f64
+    };
+    let usual = mean(impostors, &|value| value);
+    let deviation = mean(impostors, &|value| (value - usual).powi(2)).sqrt();
+    // With every stranger refused or alike, there is nothing to be apart from.
+    if deviation == 0.0 {
+        return 0.0;
+    }
+    mean(genuine, &|value| ((value - usual) / deviation).clamp(0.0, AMPLE_SEPARATION))
 }

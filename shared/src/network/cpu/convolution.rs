@@ -1,4 +1,4 @@
-//! A same-padded, channels-last convolution on plain slices, one image at a time so that it
+//! A channels-last convolution on plain slices, one image at a time so that it
 //! stays in cache.
 
 use super::product::{Gathered, Strided, add_product};
@@ -22,11 +22,12 @@ pub fn offsets(count: usize, stride: usize) -> Vec<u32> {
 
 impl Convolution {
     pub fn new(filter: Filter, input_shape: [usize; 4]) -> Self {
-        let Filter { size, stride, inputs, outputs, .. } = filter;
+        let Filter { size, padding, stride, inputs, outputs, .. } = filter;
         let [images, height, width, channels] = input_shape;
         assert_eq!(channels, inputs, "a layer was given the wrong number of channels");
-        let (down, across) = (height.div_ceil(stride), width.div_ceil(stride));
-        let row = (width + size - 1) * inputs;
+        let (height, width) = (height + 2 * padding[0], width + 2 * padding[1]);
+        let (down, across) = ((height - size[0]) / stride + 1, (width - size[1]) / stride + 1);
+        let row = width * inputs;
         let grid = |rows: usize, row_step: usize, columns: usize, step: usize| {
             let mut grid = Vec::with_capacity(rows * columns);
             for y in 0..rows {
@@ -39,7 +40,7 @@ impl Convolution {
             input_shape,
             output_shape: [images, down, across, outputs],
             patches: grid(down, stride * row, across, stride * inputs),
-            taps: grid(size, row, size * inputs, 1),
+            taps: grid(size[0], row, size[1] * inputs, 1),
             output_rows: offsets(down * across, outputs),
         }
     }
@@ -55,20 +56,19 @@ impl Convolution {
     /// The length of a row of the input, and of the padded input.
     pub fn row_lens(&self) -> (usize, usize) {
         let [_, _, width, channels] = self.input_shape;
-        (width * channels, (width + self.filter.size - 1) * channels)
+        (width * channels, (width + 2 * self.filter.padding[1]) * channels)
     }
 
     /// A padded image of zeros.
     pub fn padded(&self) -> Vec<f32> {
-        vec![0.0; (self.input_shape[1] + self.filter.size - 1) * self.row_lens().1]
+        vec![0.0; (self.input_shape[1] + 2 * self.filter.padding[0]) * self.row_lens().1]
     }
 
     /// The rows of the image inside its padding.
     pub fn interior<'a>(&self, padded: &'a mut [f32]) -> impl Iterator<Item = &'a mut [f32]> {
         let (row, padded_row) = self.row_lens();
-        let border = self.filter.size / 2;
-        let left = border * self.filter.inputs;
-        let rows = padded.chunks_exact_mut(padded_row).skip(border).take(self.input_shape[1]);
+        let (top, left) = (self.filter.padding[0], self.filter.padding[1] * self.filter.inputs);
+        let rows = padded.chunks_exact_mut(padded_row).skip(top).take(self.input_shape[1]);
         rows.map(move |padded| &mut padded[left..left + row])
     }
 

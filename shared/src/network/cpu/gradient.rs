@@ -96,7 +96,7 @@ fn input_gradient(convolution: &Convolution, weight: &FlexTensor, upstream: &[f3
     let Convolution { filter, patches, taps, output_rows, .. } = convolution;
     let transposed = weight.clone().with_layout(weight.layout().transpose(0, 1)).to_contiguous();
     let channels = offsets(filter.outputs, 1);
-    let run = filter.size * filter.inputs;
+    let run = filter.size[1] * filter.inputs;
     let mut padded = convolution.padded();
     let mut result = Vec::with_capacity(convolution.input_shape.iter().product());
     for image in upstream.chunks_exact(convolution.output_len()) {

@@ -47,7 +47,7 @@ impl View {
         let touch = Shape::of_touch(random.between(0.2, 1.4), random);
         let warp = Warp { pixel: middle, anchor, radians, touch, finger };
         // A real print brings wear of its own.
-        let wear = random.between(0.0, if skin.minutiae.is_some() { 1.15 } else { 0.8 });
+        let wear = random.between(0.0, if skin.is_real { 0.8 } else { 1.15 });
         let touch =
             Touch { size: [side * SCALE; 2], warp, pressed: middle + random.offset(off_centre), wear };
         let mut impression = touch.impress(skin, Sensor::draw(random), random);

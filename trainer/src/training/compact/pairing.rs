@@ -5,12 +5,12 @@ use burn::tensor::Device;
 use rayon::prelude::*;
 use ridgeprint::extraction::{Window, read_cells};
 use ridgeprint::geometry::Point;
-use ridgeprint::image::{Plane, Preprocessing};
+use ridgeprint::image::Plane;
 use ridgeprint::matching::{Correspondence, Placement, cell_evidence, register};
-use ridgeprint::network::{CELL_STRIDE, Trunk};
+use ridgeprint::network::compact::{CELL_STRIDE, Trunk};
 use ridgeprint::template::Cell;
 
-use super::corpus::{Corpus, RealPrint};
+use super::pool::{RealFinger, RealPrint};
 use super::view::to_impression_pixel;
 use crate::synthesis::{Field, Skin};
 
@@ -26,8 +26,8 @@ struct Described {
 
 impl Described {
     fn new(print: &RealPrint, trunk: &Trunk, device: &Device) -> Self {
-        let input = Preprocessing::COMPACT.apply(&print.image);
-        let window = Window::upright(&input);
+        let input = print.input.clone();
+        let window = Window::upright([input.width, input.height]);
         let features = trunk.forward(window.cut(input.into_tensor(device)));
         Self { window, cells: pollster::block_on(read_cells(&window, &features)).unwrap_or_default() }
     }
@@ -44,16 +44,15 @@ impl Described {
 }
 
 /// Registers every finger afresh, and returns how many now have a pair.
-pub fn register_corpus(corpus: &mut Corpus, trunk: &Trunk, device: &Device) -> usize {
+pub fn register_all(fingers: &mut [RealFinger], trunk: &Trunk, device: &Device) -> usize {
     let describe =
         |prints: &[RealPrint]| prints.iter().map(|print| Described::new(print, trunk, device)).collect();
-    let described: Vec<Vec<Described>> =
-        corpus.fingers.par_iter().map(|finger| describe(&finger.prints)).collect();
+    let described: Vec<Vec<Described>> = fingers.par_iter().map(|finger| describe(&finger.prints)).collect();
     let mut strangers: Vec<f32> = described.windows(2).map(|two| two[0][0].pair_with(&two[1][0]).1).collect();
     strangers.sort_by(f32::total_cmp);
     let Some(strangers_reach) = strangers.get(strangers.len() * 98 / 100) else { return 0 };
 
-    corpus.fingers.par_iter_mut().zip(&described).for_each(|(finger, described)| {
+    fingers.par_iter_mut().zip(&described).for_each(|(finger, described)| {
         let (first, later) = (&described[0], described.iter().zip(&finger.prints).skip(1));
         let registered = later.filter_map(|(other, print)| {
             let (pairs, evidence) = first.pair_with(other);
@@ -70,7 +69,7 @@ pub fn register_corpus(corpus: &mut Corpus, trunk: &Trunk, device: &Device) -> u
         });
         finger.registered = registered.collect();
     });
-    corpus.fingers.iter().filter(|finger| !finger.registered.is_empty()).count()
+    fingers.iter().filter(|finger| !finger.registered.is_empty()).count()
 }
 
 /// `skin` in the frame of `first`, given weighted ties from points of `first` to points of `skin`.
@@ -96,5 +95,6 @@ fn redrawn(skin: &Skin, first: &Skin, ties: &[(Point, Point, f32)]) -> Skin {
         area: Field(sampled(&sources[0].0, &sources[1].0, &|point| skin.area.at(point))).closed(),
         centre: first.centre,
         minutiae: None,
+        is_real: true,
     }
 }

@@ -8,15 +8,16 @@ use anyhow::Result;
 use burn::tensor::Device;
 use rayon::prelude::*;
 use ridgeprint::extraction::{Window, locate};
-use ridgeprint::network::{Branch, CellFeatures, DESCRIPTOR_LEN, Network};
+use ridgeprint::network::Parameters;
+use ridgeprint::network::compact::{Branch, CellFeatures, DESCRIPTOR_LEN, Network};
 use ridgeprint::template::EMBEDDING_LEN;
 
-use super::corpus::Corpus;
 use super::discriminant::{Projection, Scatter};
-use super::host;
+use super::pool::RealFinger;
 use super::pose_task::whole_print;
 use super::subjects::Subject;
 use crate::random::Random;
+use crate::training::host;
 
 /// Fingers described between looks at the clock.
 const ROUND_FINGERS: u64 = 128;
@@ -32,7 +33,7 @@ fn branches(network: &Network) -> [&Branch; 2] {
 
 /// The prints to fit to.
 pub struct Fitting<'a> {
-    pub corpus: &'a Corpus,
+    pub real: &'a [RealFinger],
     pub device: &'a Device,
     pub seed: u64,
     pub anchors: usize,
@@ -69,14 +70,15 @@ impl Fitting<'_> {
     fn describe(&self, index: u64, network: &Network) -> [CellFeatures; 2] {
         let random = &mut Random::keyed(&[self.seed, index]);
         let subject = match index % REAL_EVERY {
-            0 => Subject::real(self.corpus, random),
-            _ => Subject::twins(self.corpus, 1, random).remove(0),
+            0 => Subject::real(self.real, random),
+            _ => Subject::twins(self.real, 1, random).remove(0),
         };
         subject.skins().map(|skin| {
             let (view, _) = whole_print(skin, subject.shape, random.normal(0.25), random);
-            let upright = Window::upright(&view.input);
+            let upright = Window::upright([view.input.width, view.input.height]);
             let input = view.input.into_tensor(self.device);
-            let windows = pollster::block_on(locate(&network.aligner, input.clone())).unwrap_or_default();
+            let windows =
+                pollster::block_on(locate(network.aligner.as_ref(), input.clone())).unwrap_or_default();
             network.trunk.forward(windows.first().unwrap_or(&upright).cut(input))
         })
     }

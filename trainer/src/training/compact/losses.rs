@@ -3,9 +3,6 @@
 use burn::tensor::Tensor;
 use burn::tensor::activation::log_sigmoid;
 
-/// Named terms, already weighted, whose sum is minimised.
-pub type Losses = Vec<(&'static str, Tensor<1>)>;
-
 /// The binary cross-entropy of each logit against a target from 0 to 1.
 pub fn cross_entropy<const D: usize>(logits: Tensor<D>, targets: Tensor<D>) -> Tensor<D> {
     logits.clone() * (-targets + 1.0) - log_sigmoid(logits)

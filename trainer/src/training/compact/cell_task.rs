@@ -1,16 +1,19 @@
 //! Teaching the trunk: two crops of each finger, in which every cell must find its own skin again.
 
 use burn::tensor::activation::log_sigmoid;
-use burn::tensor::{Device, Int, Tensor, TensorData};
+use burn::tensor::{Device, Tensor};
 use ridgeprint::geometry::Point;
 use ridgeprint::minutiae::{MAP_CHANNELS, MapLayout};
-use ridgeprint::network::{CELL_STRIDE, CellFeatures, DESCRIPTOR_LEN, Network, tensor};
+use ridgeprint::network::compact::{CELL_STRIDE, CellFeatures, DESCRIPTOR_LEN, Network};
+use ridgeprint::network::tensor;
 
-use super::losses::{Losses, contrastive, cross_entropy};
+use super::losses::{contrastive, cross_entropy};
 use super::subjects::Subject;
 use super::view::{Framing, View, stacked, to_impression_pixel, to_input_pixel};
 use crate::random::Random;
 use crate::synthesis::{Skin, Warp, non_print};
+use crate::training::course::Losses;
+use crate::training::indices;
 
 const SIDE: usize = 128;
 const ACROSS: usize = SIDE / CELL_STRIDE;
@@ -227,10 +230,4 @@ fn first_crops(cells: CellFeatures) -> CellFeatures {
     let [descriptors, mask, reliability] =
         [cells.descriptors, cells.mask, cells.reliability].map(|all| all.narrow(0, 0, EMBEDDED_CROPS));
     CellFeatures { descriptors, mask, reliability, ..cells }
-}
-
-fn indices(values: impl Iterator<Item = usize>, device: &Device) -> Tensor<1, Int> {
-    let values: Vec<i32> = values.map(|value| value as i32).collect();
-    let shape = [values.len()];
-    Tensor::from_data(TensorData::new(values, shape), device)
 }

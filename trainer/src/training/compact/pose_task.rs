@@ -3,13 +3,15 @@
 use burn::tensor::activation::log_softmax;
 use burn::tensor::{Device, Tensor};
 use ridgeprint::geometry::{Point, wrap_radians};
-use ridgeprint::network::{Aligner, TURNS, VOTE_STRIDE, tensor, turn_radians};
+use ridgeprint::network::compact::{Aligner, TURNS, VOTE_STRIDE, turn_radians};
+use ridgeprint::network::tensor;
 
-use super::losses::{Losses, cross_entropy};
+use super::losses::cross_entropy;
 use super::subjects::Subject;
 use super::view::{Framing, View, stacked, to_input_pixel};
 use crate::random::Random;
 use crate::synthesis::{Shape, Skin, Warp};
+use crate::training::course::Losses;
 
 const SIDE: usize = 192;
 /// How well a print's direction is known: a real one is only roughly upright.

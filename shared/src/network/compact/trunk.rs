@@ -4,9 +4,10 @@ use burn::module::Module;
 use burn::tensor::activation::sigmoid;
 use burn::tensor::{Device, Tensor};
 
-use super::Architecture;
-use super::layer::{Filter, Layer, Stage, unit};
+use super::Sizes;
+use super::stage::Stage;
 use crate::minutiae::MAP_CHANNELS;
+use crate::network::{Filter, Layer, unit};
 
 /// Input pixels between neighbouring cells.
 pub const CELL_STRIDE: usize = 8;
@@ -50,8 +51,8 @@ pub struct CellFeatures {
 }
 
 impl Trunk {
-    pub(super) fn new(sizes: &Architecture, device: &Device) -> Self {
-        let Architecture { filters, fine, coarse, .. } = *sizes;
+    pub(super) fn new(sizes: &Sizes, device: &Device) -> Self {
+        let Sizes { filters, fine, coarse, .. } = *sizes;
         Self {
             filters: Filter::rectified(7, 2, 1, filters).init(device),
             to_fine: Filter::rectified(3, 2, filters, fine.width).init(device),

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use ridgeprint::geometry::Point;
 
-use super::corpus::Corpus;
+use super::pool::RealFinger;
 use crate::random::Random;
 use crate::synthesis::{Pattern, Shape, Skin};
 
@@ -25,10 +25,10 @@ pub struct Subject<'a> {
 
 impl<'a> Subject<'a> {
     /// `count` synthetic fingers with one flow.
-    pub fn twins(corpus: &Corpus, count: usize, random: &mut Random) -> Vec<Self> {
-        let borrowed = !corpus.fingers.is_empty() && random.chance(REAL_FLOW_SHARE);
+    pub fn twins(real: &[RealFinger], count: usize, random: &mut Random) -> Vec<Self> {
+        let borrowed = !real.is_empty() && random.chance(REAL_FLOW_SHARE);
         let (flow, shape) = if borrowed {
-            let finger = random.pick(&corpus.fingers);
+            let finger = random.pick(real);
             (Cow::Borrowed(&random.pick(&finger.prints).flow), Shape::of_another_finger(random))
         } else {
             (Cow::Owned(Pattern::draw(random).flow(random)), Shape::unchanged(random))
@@ -42,13 +42,13 @@ impl<'a> Subject<'a> {
             .collect()
     }
 
-    /// A real finger, or a synthetic one if the corpus has none.
-    pub fn real(corpus: &'a Corpus, random: &mut Random) -> Self {
-        if corpus.fingers.is_empty() {
-            return Self::twins(corpus, 1, random).remove(0);
+    /// A real finger, or a synthetic one if there is none.
+    pub fn real(real: &'a [RealFinger], random: &mut Random) -> Self {
+        if real.is_empty() {
+            return Self::twins(real, 1, random).remove(0);
         }
-        let index = random.below(corpus.fingers.len());
-        let finger = &corpus.fingers[index];
+        let index = random.below(real.len());
+        let finger = &real[index];
         let (first, second) = match finger.registered.len() {
             0 => (&random.pick(&finger.prints).skin, None),
             _ => (&finger.prints[0].skin, Some(random.pick(&finger.registered))),

@@ -1,5 +1,4 @@
-//! The spatial transformer: every part of the image votes for the finger's centre and
-//! direction, and a sampler turns the print upright.
+//! The localisation network: every part of the image votes for the finger's centre and direction.
 
 use std::f32::consts::TAU;
 
@@ -7,8 +6,9 @@ use burn::module::Module;
 use burn::tensor::activation::sigmoid;
 use burn::tensor::{Device, Tensor};
 
-use super::layer::{Filter, Layer, Stage};
-use super::{Architecture, tensor};
+use super::StageSize;
+use super::stage::Stage;
+use crate::network::{Filter, Layer, tensor};
 
 /// Input pixels between neighbouring votes.
 pub const VOTE_STRIDE: usize = 16;
@@ -48,13 +48,12 @@ pub struct Votes {
 }
 
 impl Aligner {
-    pub(super) fn new(sizes: &Architecture, device: &Device) -> Self {
-        let (filters, width) = (sizes.filters, sizes.aligner.width);
+    pub(super) fn new(filters: usize, StageSize { width, blocks }: StageSize, device: &Device) -> Self {
         Self {
             filters: Filter::rectified(7, 4, 1, filters).init(device),
             halve: Filter::rectified(3, 2, filters, filters).init(device),
             quarter: Filter::rectified(3, 2, filters, width).init(device),
-            context: Stage::new(sizes.aligner.blocks, width, device),
+            context: Stage::new(blocks, width, device),
             head: Filter::linear(1, width, 4 + 2 * HARMONICS).init(device),
         }
     }
@@ -89,29 +88,4 @@ impl Votes {
     pub fn pooled(&self, opinion: &Tensor<3>) -> Tensor<2> {
         (opinion.clone() * self.weight.clone()).sum_dim(1).squeeze_dim(1)
     }
-}
-
-/// Samples a `width` × `height` window from each image, with zeros beyond the image's edge.
-///
-/// The window's first pixel lies at `origin` and its rows run along the unit vector `direction`;
-/// both are `[images, 2]`, and gradients reach both.
-pub fn sample(
-    images: Tensor<4>,
-    origin: Tensor<2>,
-    direction: Tensor<2>,
-    [width, height]: [usize; 2],
-) -> Tensor<4> {
-    let device = images.device();
-    let [count, down, across, _] = images.dims();
-    let (cos, sin) = (direction.clone().narrow(1, 0, 1), direction.clone().narrow(1, 1, 1));
-    let columns = Tensor::cat(vec![-sin, cos], 1);
-    // The sampler's coordinates run from −1 to 1 between the image's outer edges.
-    let scale = tensor(vec![2.0 / across as f32, 2.0 / down as f32], [1, 2], &device);
-    let steps = |count: usize| (0..count).map(|step| step as f32).collect();
-    let vector = |pixels: Tensor<2>| (pixels * scale.clone()).reshape([count, 1, 1, 2]);
-    let top =
-        vector(origin + 0.5) - 1.0 + vector(direction) * tensor(steps(width), [1, 1, width, 1], &device);
-    let grid = top + vector(columns) * tensor(steps(height), [1, height, 1, 1], &device);
-    let options = burn::tensor::ops::GridSampleOptions::default().with_align_corners(false);
-    images.reshape([count, 1, down, across]).grid_sample_2d(grid, options).reshape([count, height, width, 1])
 }

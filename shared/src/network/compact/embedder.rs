@@ -9,8 +9,8 @@ use burn::module::Module;
 use burn::tensor::activation::sigmoid;
 use burn::tensor::{Device, Tensor};
 
-use super::layer::{Filter, Layer, unit};
-use super::{Architecture, CellFeatures, DESCRIPTOR_LEN};
+use super::{CellFeatures, DESCRIPTOR_LEN, Sizes};
+use crate::network::{Filter, Layer, unit};
 use crate::template::EMBEDDING_LEN;
 
 /// One half of the embedding.
@@ -63,7 +63,7 @@ pub struct Embedder {
 }
 
 impl Embedder {
-    pub(super) fn new(sizes: &Architecture, device: &Device) -> Self {
+    pub(super) fn new(sizes: &Sizes, device: &Device) -> Self {
         Self {
             texture: Branch::new(sizes.anchors, 0.3, device),
             minutiae: Branch::new(sizes.anchors, 1.5, device),

@@ -11,23 +11,13 @@ pub struct StageSize {
     pub blocks: usize,
 }
 
-/// A family of networks that share one definition.
+/// The widths and depths of a network.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Preset {
-    /// The paper's plan at a size that suits a web page.
-    Compact,
-}
-
-/// Everything needed to build a network before its weights are loaded.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Architecture {
-    /// The definition that these sizes apply to.
-    pub preset: Preset,
+pub struct Sizes {
     /// Oriented filters that read the image, in the aligner and in the stem.
     pub filters: usize,
     /// The aligner's blocks, at a sixteenth of the input's resolution.
-    pub aligner: StageSize,
+    pub aligner: Option<StageSize>,
     /// The stem's blocks at a quarter of the input's resolution.
     pub fine: StageSize,
     /// The stem's blocks at the cells' resolution.
@@ -38,12 +28,11 @@ pub struct Architecture {
     pub anchors: usize,
 }
 
-impl Architecture {
+impl Sizes {
     /// The network that ships.
     pub const STUDENT: Self = Self {
-        preset: Preset::Compact,
         filters: 32,
-        aligner: StageSize { width: 48, blocks: 3 },
+        aligner: Some(StageSize { width: 48, blocks: 3 }),
         fine: StageSize { width: 48, blocks: 1 },
         coarse: StageSize { width: 96, blocks: 1 },
         minutiae_blocks: 1,
@@ -54,9 +43,8 @@ impl Architecture {
     /// distillation starts from the teacher's weights instead of from nothing.
     pub const TEACHER: Self = Self { minutiae_blocks: 3, ..Self::STUDENT };
 
-    /// Whether a file that claims these sizes can be built without exhausting memory.
     pub(crate) fn is_reasonable(&self) -> bool {
-        let stages = [self.aligner, self.fine, self.coarse];
+        let stages = [self.aligner.unwrap_or(self.fine), self.fine, self.coarse];
         stages.iter().all(|stage| (1..=384).contains(&stage.width) && stage.blocks <= 16)
             && (1..=384).contains(&self.filters)
             && self.minutiae_blocks <= 16

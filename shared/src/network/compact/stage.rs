@@ -1,0 +1,35 @@
+//! A run of residual blocks. They have no normalisation layer, so a print's result never depends
+//! on its batch and nothing needs folding for inference.
+
+use burn::module::Module;
+use burn::tensor::{Device, Tensor};
+
+use crate::network::{Filter, Layer};
+
+#[derive(Module, Debug)]
+struct Block {
+    first: Layer,
+    residual: Layer,
+}
+
+/// Residual blocks of one width.
+#[derive(Module, Debug)]
+pub struct Stage {
+    blocks: Vec<Block>,
+}
+
+impl Stage {
+    pub fn new(blocks: usize, width: usize, device: &Device) -> Self {
+        let block = |_| Block {
+            first: Filter::rectified(3, 1, width, width).init(device),
+            residual: Filter::linear(3, width, width).init(device),
+        };
+        Self { blocks: (0..blocks).map(block).collect() }
+    }
+
+    pub fn forward(&self, input: Tensor<4>) -> Tensor<4> {
+        self.blocks.iter().fold(input, |stream, block| {
+            block.residual.forward_onto(block.first.forward(stream.clone()), Some(stream))
+        })
+    }
+}

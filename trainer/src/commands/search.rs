@@ -1,0 +1,47 @@
+//! `ridgeprint search`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::{Args, value_parser};
+use ridgeprint::Hit;
+use ridgeprint::gallery::shortlist_len;
+
+use super::Options;
+use super::recogniser::Recogniser;
+use crate::store::{self, Access};
+
+#[derive(Args)]
+pub struct Search {
+    /// A gallery file or a postgresql:// URL
+    gallery: PathBuf,
+    /// An image or a template
+    image: PathBuf,
+    /// How many entries to list, the best first
+    #[arg(long, value_name = "K", default_value_t = 5, value_parser = value_parser!(u32).range(1..))]
+    top: u32,
+}
+
+impl Search {
+    pub fn run(self, options: &Options) -> Result<()> {
+        let mut store = store::open(&self.gallery, Access::Read)?;
+        let recogniser = Recogniser::for_store(&mut *store, options)?;
+        let (probe, top) = (recogniser.template(&self.image)?, self.top as usize);
+        let (shortlist, entries) = (store.shortlist(&probe, shortlist_len(top))?, store.len()?);
+        let hits = recogniser.engine.identify(&probe, &shortlist, entries, top, options.threshold)?;
+        options.print(&hits, || {
+            let line = |Hit { id, comparison }: &Hit| {
+                let verdict = if comparison.is_match { "match" } else { "no match" };
+                format!(
+                    "{verdict:8}  score {:5.1}  cosine {:6.3}  {id}\n",
+                    comparison.score, comparison.cosine
+                )
+            };
+            let needed = options.threshold.among(entries).score();
+            format!(
+                "{}Among {entries} entries, a match needs a score of {needed:.1}.",
+                hits.iter().map(line).collect::<String>()
+            )
+        })
+    }
+}
