@@ -83,6 +83,23 @@ for (const backend of ["cpu", "webgpu"]) {
       assert.match(cut, /^corrupt-image: cut.png: the image cannot be decoded/);
       assert.equal(afterwards, "no failure");
     });
+
+    test("a gallery's other model runs beside the engine's own", async () => {
+      const found = await page.evaluate(async () => {
+        const earlier = await sdk.createEngine({ backend: "cpu", model: "teacher.safetensors" });
+        const original = await earlier.openGallery();
+        await original.add("ann", await file("1_1.png"));
+        const [best] = await (await engine.openGallery(await original.save())).search(await file("1_2.png"));
+        await engine.extract(await file("1_2.png"));
+        return best.match;
+      });
+      assert.ok(found);
+    });
+
+    // A fault on the GPU is hidden by the fall back to the CPU.
+    test("all of that ran on the chosen backend", async () => {
+      assert.equal(await page.evaluate(() => engine.backend), backend);
+    });
   });
 }
 

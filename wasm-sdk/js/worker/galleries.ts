@@ -1,5 +1,4 @@
-import * as bindings from "#bindings";
-import type { Gallery } from "#bindings";
+import { Gallery } from "#bindings";
 import { copyOf } from "../bytes.js";
 import { misuse, RidgeprintError, storageError } from "../errors.js";
 import type { Methods, Place } from "../protocol.js";
@@ -26,7 +25,7 @@ class OpenGallery {
         throw error;
       }
     };
-    this.#gallery = this.#explaining(() => bindings.Gallery.open({ ...file, write }, modelFile(model)));
+    this.#gallery = this.#explaining(() => Gallery.open({ ...file, write }, modelFile(model)));
   }
 
   use<T>(work: (gallery: Gallery) => T): T {

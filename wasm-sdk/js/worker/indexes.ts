@@ -1,6 +1,6 @@
 // The embeddings of a vault's entries, for `identify`.
 
-import * as bindings from "#bindings";
+import { Index } from "#bindings";
 import { split } from "../bytes.js";
 import type { Embeddings, Methods } from "../protocol.js";
 import { EMBEDDING_LENGTH } from "../template.js";
@@ -8,7 +8,7 @@ import { holdings } from "./holdings.js";
 
 /** An index knows touches by slot; this knows whose they are. */
 class EntryIndex {
-  readonly #index = new bindings.Index();
+  readonly #index = new Index();
   readonly #slots = new Map<number, number[]>();
   readonly #owners = new Map<number, number>();
 
