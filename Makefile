@@ -8,7 +8,7 @@ WASM_PACK_VERSION := 0.15.1
 # The generator must be the very version of the library that it reads.
 WASM_BINDGEN_VERSION := $(shell sed -n '/^name = "wasm-bindgen"$$/{n;s/version = "\(.*\)"/\1/p;}' Cargo.lock)
 
-.PHONY: demo test lint format package site sdk wasm wasm-tools test-tools
+.PHONY: demo test lint format package site sdk wasm peer wasm-tools test-tools
 .NOTPARALLEL:
 
 demo: site
@@ -43,10 +43,14 @@ site: sdk
 sdk: wasm node_modules
 	npm run build --workspace wasm-sdk --silent
 
-WASM_PACK := CARGO_TARGET_DIR=$(CURDIR)/target/wasm wasm-pack --quiet build wasm-sdk --mode no-install --profile wasm --target web --no-pack --out-name bindings
+WASM_PACK := CARGO_TARGET_DIR=$(CURDIR)/target/wasm wasm-pack --quiet build --mode no-install --profile wasm --target web --no-pack --out-name bindings
 wasm: wasm-tools
-	$(WASM_PACK) --out-dir pkg/cpu -- --locked
-	$(WASM_PACK) --out-dir pkg/webgpu -- --locked --features webgpu
+	$(WASM_PACK) --out-dir pkg/cpu wasm-sdk -- --locked
+	$(WASM_PACK) --out-dir pkg/webgpu wasm-sdk -- --locked --features webgpu
+
+# NBIS in wasm, for the browser benchmark only.
+peer: wasm-tools
+	$(WASM_PACK) --out-dir pkg peer -- --locked
 
 wasm-tools:
 	@test -d "$$(rustc --print target-libdir --target wasm32-unknown-unknown)" || rustup target add wasm32-unknown-unknown
@@ -55,12 +59,15 @@ wasm-tools:
 	@wasm-bindgen --version 2>/dev/null | grep -qF $(WASM_BINDGEN_VERSION) || \
 		cargo install wasm-bindgen-cli --version $(WASM_BINDGEN_VERSION) --bin wasm-bindgen --locked --debug --root $(TOOLS)
 
-# Chromium and Firefox for the browser tests, and a software Vulkan driver for the test of GPU training.
+# Chromium and Firefox for the browser tests, PostgreSQL with pgvector, and a software Vulkan driver
+# for the tests of GPU training.
 APT := $(if $(filter 0,$(shell id -u)),,sudo) apt-get -q
 test-tools:
 	@command -v "$${CHROMIUM:-chromium}" >/dev/null || { $(APT) update && $(APT) install -y chromium; }
 	@command -v "$${FIREFOX:-firefox-esr}" >/dev/null || command -v firefox >/dev/null || \
 		{ $(APT) update && $(APT) install -y firefox-esr; }
+	@test -d "$${POSTGRES_BIN:-$(TOOLS)/postgres/bin}" || ! command -v micromamba >/dev/null || \
+		micromamba create -q -y -p $(TOOLS)/postgres -c conda-forge postgresql pgvector
 	@! command -v apt-get >/dev/null || dpkg -s mesa-vulkan-drivers >/dev/null 2>&1 || \
 		{ $(APT) update && $(APT) install -y mesa-vulkan-drivers; }
 

@@ -23,8 +23,8 @@ const synthetic = scratch();
 json("synth", "-o", synthetic, "--fingers", 40, "--impressions", 3, "--twins", 2, "--seed", 2027);
 
 test("synthetic fingers, half of them twins, are told apart", () => {
-  const { mean, sets } = json("eval", synthetic, "--intervals");
-  const [low, high] = sets[0].eer_interval;
+  const { mean, sets } = json("eval", synthetic);
+  const [low, high] = sets[0].score.intervals.eer;
   assert.ok(low <= mean.score.eer && mean.score.eer <= high && high < 0.1, `${low} to ${high}`);
   assert.equal(mean.refused, 0);
   atMost(mean.score.eer, 0.02, "EER");

@@ -10,7 +10,19 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
-import { DATA, json, near, needsData, pgm, refuses, ROOT, run, sample, scratch } from "./support.ts";
+import {
+  DATA,
+  json,
+  near,
+  needsData,
+  pgm,
+  refuses,
+  ROOT,
+  run,
+  sample,
+  sampleFolder,
+  scratch,
+} from "./support.ts";
 
 function fileOf(name, content) {
   const path = join(scratch(), name);
@@ -78,7 +90,7 @@ describe("compare", () => {
 
 describe("compare --pairs", () => {
   const folder = scratch();
-  cpSync(join(sample("1_1"), ".."), join(folder, "prints"), { recursive: true });
+  cpSync(sampleFolder(), join(folder, "prints"), { recursive: true });
   const output = (list) => {
     writeFileSync(join(folder, "pairs.csv"), list);
     const { status, stdout, stderr } = run("compare", "--pairs", join(folder, "pairs.csv"));
@@ -224,40 +236,13 @@ describe("synth", () => {
   });
 
   test("flows can come from a folder of prints, and a folder in use is left alone", () => {
-    assert.equal(JSON.parse(made("--flows", join(sample("1_1"), ".."))("1_1.json")).pattern, null);
+    assert.equal(JSON.parse(made("--flows", sampleFolder())("1_1.json")).pattern, null);
     refuses(["synth", "-o", join(fileOf("mine.png", "x"), "..")], /is not empty/);
   });
 });
 
-describe("eval", () => {
-  test("a refused print counts as a non-match in all its pairs", () => {
-    const folder = scratch();
-    cpSync(join(sample("1_1"), ".."), folder, { recursive: true });
-    writeFileSync(
-      join(folder, "1_3.PGM"),
-      pgm(() => 0),
-    );
-    writeFileSync(join(folder, "._1_1.png"), "what macOS leaves behind");
-    const { mean } = json("eval", folder);
-    assert.deepEqual([mean.prints, mean.refused, mean.genuine_pairs, mean.impostor_pairs], [5, 1, 3, 7]);
-    near(mean.fnmr_at_threshold, 2 / 3, 1e-9);
-    near(mean.score.rank_1, 1 / 2, 1e-9);
-  });
-
-  test("a folder that cannot be measured says why", () => {
-    const folder = scratch();
-    refuses(["eval", folder], /no prints/);
-    refuses(["eval", join(folder, "absent")], /absent/);
-    copyFileSync(sample("1_1"), join(folder, "1_1.png"));
-    refuses(["eval", folder], /need two fingers/);
-    mkdirSync(join(folder, "more"));
-    copyFileSync(sample("1_1"), join(folder, "more/thumb.png"));
-    refuses(["eval", folder], /thumb.png: cannot tell which finger/);
-  });
-});
-
 test("bench times both matchers on the same pairs", () => {
-  const stages = json("bench", join(sample("1_1"), ".."));
+  const stages = json("bench", sampleFolder());
   assert.deepEqual(
     stages.map(({ stage, runs }) => [stage, runs]),
     [

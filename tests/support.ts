@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { copyFileSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 
@@ -34,6 +34,13 @@ process.on("exit", () => rmSync(scratchRoot, { recursive: true, force: true }));
 
 export function scratch() {
   return mkdtempSync(join(scratchRoot, "test-"));
+}
+
+/** A labelled folder of the four samples. */
+export function sampleFolder() {
+  const folder = scratch();
+  for (const name of ["1_1", "1_2", "2_1", "3_1"]) copyFileSync(sample(name), join(folder, `${name}.png`));
+  return folder;
 }
 
 export function run(...args) {

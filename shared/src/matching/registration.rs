@@ -1,5 +1,8 @@
 //! Pairing the cells of two prints, following the skin's stretch from a rigid start.
 
+use fearless_simd::{Level, dispatch};
+
+use super::cell_evidence;
 use super::placement::{self, Placement};
 use crate::geometry::Point;
 use crate::template::{Cell, GRID_SIDE};
@@ -8,6 +11,9 @@ use crate::template::{Cell, GRID_SIDE};
 const SEARCH_RADII: [f32; 3] = [1.6, 1.25, 1.0];
 /// The same, once the warp is settled.
 const FINAL_RADIUS: f32 = 0.9;
+/// The widest search flatters a pair of prints. Most strangers stay below this even so, and no
+/// warp would lift them near a match, so none is fitted.
+const HOPELESS_EVIDENCE: f32 = -0.9;
 /// Pairs less alike than this say nothing of the warp.
 const CHANCE_SIMILARITY: f32 = 0.3;
 /// Cells between the nodes of the warp.
@@ -15,6 +21,11 @@ const NODE_SPACING: usize = 3;
 const NODES: usize = GRID_SIDE / NODE_SPACING + 2;
 /// The weight of pairs that it takes to pull a node half-way to them.
 const STIFFNESS: f32 = 0.1;
+
+/// Empty cells around a grid: as many as the widest search spans.
+const BORDER: usize = 4;
+const BORDERED: usize = GRID_SIDE + 2 * BORDER;
+const NOBODY: u32 = u32::MAX;
 
 /// A cell of one print and its partner in the other.
 #[derive(Clone, Copy, Debug)]
@@ -41,59 +52,88 @@ pub fn register(a: &[Cell], b: &[Cell]) -> Vec<Correspondence> {
     if a.is_empty() || b.is_empty() {
         return Vec::new();
     }
-    let grid = Grid::new(b);
-    let start = placement::vote(a, b);
+    dispatch!(Level::new(), _ => follow(a, b))
+}
+
+#[inline(always)]
+fn follow(a: &[Cell], b: &[Cell]) -> Vec<Correspondence> {
+    let (grid, start) = (Grid::new(b), placement::vote(a, b));
     let mut landings: Vec<Point> = a.iter().map(|cell| start.apply(cell.place())).collect();
+    let (mut pairs, mut pulls) = (Vec::with_capacity(a.len()), Vec::with_capacity(a.len()));
     for radius in SEARCH_RADII {
-        let pairs = grid.pair(a, &landings, radius);
-        let pulls = pairs.iter().filter(|pair| pair.strength() > 0.0);
-        let pulls: Vec<_> =
-            pulls.map(|pair| (a[pair.from].place(), b[pair.to].place(), pair.strength())).collect();
+        grid.pair(a, &landings, radius, &mut pairs);
+        if radius == SEARCH_RADII[0] && cell_evidence(a, b, &pairs) < HOPELESS_EVIDENCE {
+            return pairs;
+        }
+        pulls.clear();
+        let firm = pairs.iter().filter(|pair| pair.strength() > 0.0);
+        pulls.extend(firm.map(|pair| (a[pair.from].place(), b[pair.to].place(), pair.strength())));
         if pulls.is_empty() {
             break;
         }
         let warp = Warp::fit(&pulls);
-        landings = a.iter().map(|cell| warp.apply(cell.place())).collect();
+        for (landing, cell) in landings.iter_mut().zip(a) {
+            *landing = warp.apply(cell.place());
+        }
     }
-    grid.pair(a, &landings, FINAL_RADIUS)
+    grid.pair(a, &landings, FINAL_RADIUS, &mut pairs);
+    pairs
 }
 
-/// A print's cells by their place.
+/// A print's cells by their place, with a border so that a search needs no test at the edges.
 struct Grid<'a> {
     cells: &'a [Cell],
-    indices: [[u16; GRID_SIDE]; GRID_SIDE],
+    bits: [[u64; BORDERED]; BORDERED],
+    /// [`NOBODY`] where there is no cell.
+    indices: [[u32; BORDERED]; BORDERED],
 }
 
 impl<'a> Grid<'a> {
+    #[inline(always)]
     fn new(cells: &'a [Cell]) -> Self {
-        let mut indices = [[u16::MAX; GRID_SIDE]; GRID_SIDE];
+        let mut grid =
+            Self { cells, bits: [[0; BORDERED]; BORDERED], indices: [[NOBODY; BORDERED]; BORDERED] };
         for (index, cell) in (0..).zip(cells) {
-            indices[usize::from(cell.row)][usize::from(cell.column)] = index;
+            let (row, column) = (usize::from(cell.row) + BORDER, usize::from(cell.column) + BORDER);
+            (grid.bits[row][column], grid.indices[row][column]) = (cell.bits, index);
         }
-        Self { cells, indices }
+        grid
     }
 
     /// For each of `others`, the most alike cell within `radius` of where it lands.
-    fn pair(&self, others: &[Cell], landings: &[Point], radius: f32) -> Vec<Correspondence> {
-        let near = |at: f32| (at - radius + 1.0) as usize..((at + radius + 1.0) as usize).min(GRID_SIDE);
-        let mut pairs = Vec::with_capacity(others.len());
+    #[inline(always)]
+    fn pair(&self, others: &[Cell], landings: &[Point], radius: f32, pairs: &mut Vec<Correspondence>) {
+        pairs.clear();
         for (from, (other, &landing)) in others.iter().zip(landings).enumerate() {
-            let mut best = Correspondence { from, to: usize::MAX, landing, similarity: f32::MIN };
-            for row in near(landing.y) {
-                for column in near(landing.x) {
-                    let to = usize::from(self.indices[row][column]);
-                    let Some(cell) = self.cells.get(to) else { continue };
-                    let (offset, similarity) = (cell.place() - landing, cell.similarity(other));
-                    if offset.dot(offset) <= radius * radius && similarity > best.similarity {
-                        best = Correspondence { to, similarity, ..best };
-                    }
-                }
-            }
-            if best.to != usize::MAX {
-                pairs.push(best);
+            let nearest = match (2.0 * radius).ceil() as usize {
+                ..=2 => self.nearest::<2>(other, landing, radius),
+                3 => self.nearest::<3>(other, landing, radius),
+                _ => self.nearest::<BORDER>(other, landing, radius),
+            };
+            let to = usize::from(nearest as u16);
+            if let Some(cell) = self.cells.get(to) {
+                pairs.push(Correspondence { from, to, landing, similarity: cell.similarity(other) });
             }
         }
-        pairs
+    }
+
+    /// The least difference in a square of `SIDE` cells, with its cell's index in the low half.
+    /// Which cells count is random, so there is no branch on it.
+    #[inline(always)]
+    fn nearest<const SIDE: usize>(&self, other: &Cell, landing: Point, radius: f32) -> u32 {
+        let landing = landing + Point::new(BORDER as f32, BORDER as f32);
+        let first = |at: f32| ((at - radius + 1.0) as i32).clamp(0, (BORDERED - SIDE) as i32);
+        let (left, top, mut nearest) = (first(landing.x), first(landing.y), NOBODY);
+        for row in top..top + SIDE as i32 {
+            let room = radius * radius - (row as f32 - landing.y).powi(2);
+            let (bits, indices) = (&self.bits[row as usize], &self.indices[row as usize]);
+            for column in left..left + SIDE as i32 {
+                let too_far = u32::from((column as f32 - landing.x).powi(2) > room).wrapping_neg();
+                let difference = (bits[column as usize] ^ other.bits).count_ones();
+                nearest = nearest.min(difference << 16 | indices[column as usize] | too_far);
+            }
+        }
+        nearest
     }
 }
 
@@ -104,6 +144,7 @@ struct Warp {
 }
 
 impl Warp {
+    #[inline(always)]
     fn fit(pulls: &[(Point, Point, f32)]) -> Self {
         let rigid = Placement::fit(pulls.iter().copied());
         let mut sums = [(Point::default(), 0.0); NODES * NODES];
@@ -129,6 +170,7 @@ impl Warp {
         Self { rigid, nodes: sums.map(|(residual, weight)| residual * (weight + STIFFNESS).recip()) }
     }
 
+    #[inline(always)]
     fn apply(&self, place: Point) -> Point {
         let nodes = surrounding_nodes(place).into_iter();
         nodes.fold(self.rigid.apply(place), |sum, (node, share)| sum + self.nodes[node] * share)
@@ -136,6 +178,7 @@ impl Warp {
 }
 
 /// The four nodes around a place, with their bilinear shares.
+#[inline(always)]
 fn surrounding_nodes(place: Point) -> [(usize, f32); 4] {
     let place = place * (NODE_SPACING as f32).recip();
     let (left, top) = (place.x as u8, place.y as u8);

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use burn::tensor::{Bytes, Device};
 use ridgeprint::matching::Calibration;
 use ridgeprint::model::{Description, Precision};
@@ -176,7 +176,8 @@ impl Descent<'_> {
     /// Validates `weights` as they would be released.
     fn assess(&self, mut weights: Weights, step: u64) -> Result<Assessed> {
         weights.retain(|path, _| !path.starts_with("classifiers."));
-        self.validation.assess(self.model(&weights, self.run.precision), step)
+        let assessed = self.validation.assess(self.model(&weights, self.run.precision), step);
+        assessed.with_context(|| format!("validation failed at step {step}; the last checkpoint is intact, and a lower --learning-rate may help"))
     }
 
     fn save<C: Course>(&self, learner: &Learner<C>, best: Option<Assessed>) -> Result<()> {

@@ -1,0 +1,39 @@
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { cpSync, existsSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { pathToFileURL } from "node:url";
+import { ROOT, sample, scratch } from "./support.ts";
+
+const shell = (cwd, program, ...args) =>
+  execFileSync(program, args, { cwd, encoding: "utf8", stdio: "pipe" });
+
+test("cargo install from a git URL gives a command that needs no checkout", () => {
+  const [repository, root] = [scratch(), scratch()];
+  const files = shell(ROOT, "git", "ls-files", "-z", "--cached", "--others", "--exclude-standard").split(
+    "\0",
+  );
+  for (const file of files.filter((file) => file && existsSync(join(ROOT, file))))
+    cpSync(join(ROOT, file), join(repository, file));
+  shell(repository, "git", "init");
+  shell(repository, "git", "add", ".");
+  shell(
+    repository,
+    "git",
+    "-c",
+    "user.name=test",
+    "-c",
+    "user.email=test@example.org",
+    "commit",
+    "-m",
+    "Copy",
+  );
+
+  // The dependencies that were built for the other tests are used again, through links of their own.
+  const target = join(ROOT, "target/install");
+  shell(ROOT, "sh", "-c", 'rm -rf "$0" && mkdir "$0" && cp -al target/release "$0"', target);
+  const source = ["--git", pathToFileURL(repository).href, "ridgeprint-cli", "--locked"];
+  shell(root, "cargo", "install", ...source, "--root", root, "--target-dir", target);
+  assert.match(shell(root, join(root, "bin/ridgeprint"), "compare", sample("1_1"), sample("1_2")), /^match/);
+});
