@@ -249,8 +249,10 @@ test("bench times both matchers on the same pairs", () => {
       ["file to template", 4],
       ["impostor pair", 5],
       ["genuine pair", 1],
+["all files, all cores", 5],
+["training step", 5],
     ],
   );
-  for (const { ridgeprint, nbis, times_as_fast } of stages)
-    near(times_as_fast, nbis.median_ms / ridgeprint.median_ms, 1e-9);
+  for (const { ridgeprint, peer, times_as_fast } of stages)
+    near(times_as_fast, peer.median_ms / ridgeprint.median_ms, 1e-9);
 });

@@ -10,6 +10,7 @@ mod weights;
 use burn::tensor::{Device, Tensor, TensorData};
 use serde::{Deserialize, Serialize};
 
+pub use cpu::with_burns_convolution;
 pub use layer::{Filter, Layer, unit};
 pub use sampler::sample;
 pub use weights::{Array, Parameters, Weights, parameter_id};

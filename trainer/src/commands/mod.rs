@@ -53,7 +53,7 @@ enum Command {
     Eval(eval::Eval),
     /// Measure error rates with prints turned, inverted, rescaled and cropped
     Audit(audit::Audit),
-    /// Time extraction and comparison beside NBIS
+    /// Time extraction, comparison and training, each beside its peer
     Bench(bench::Bench),
     /// Time searches of a large gallery, and measure how often they find the finger
     BenchSearch(bench_search::BenchSearch),

@@ -5,6 +5,8 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::Sorting;
 use crate::table::{self, Row};
 
@@ -19,7 +21,8 @@ pub fn sort(manifest: &Path, sorting: &mut Sorting) -> Result<&'static str> {
     let (headings, path_column, finger_column) = rows.iter().enumerate().find_map(headings).context(
         "give a folder of prints, or a CSV file whose first row names the columns path, finger and, if known, person",
     )?;
-    let person_column = rows[headings].column(&PERSON);
+    let is_filled = |&column: &usize| rows[headings + 1..].iter().any(|row| row.cell(column).is_some());
+    let person_column = rows[headings].column(&PERSON).filter(is_filled);
     let mut seen = HashMap::new();
     for row in &rows[headings + 1..] {
         let line = row.line;
@@ -32,8 +35,8 @@ pub fn sort(manifest: &Path, sorting: &mut Sorting) -> Result<&'static str> {
             continue;
         };
         let path = table::resolve(manifest, path);
-        let person = format!("{}\n{}", manifest.display(), person.to_lowercase());
-        let finger = format!("{person}\n{}", finger.to_lowercase());
+        let person = format!("{}\n{}", manifest.display(), label(person));
+        let finger = format!("{person}\n{}", label(finger));
         if let Some((earlier, its_finger)) = seen.insert(path.clone(), (line, finger.clone())) {
             ensure!(
                 its_finger == finger,
@@ -48,4 +51,9 @@ pub fn sort(manifest: &Path, sorting: &mut Sorting) -> Result<&'static str> {
         }
     }
     Ok("listed in a manifest")
+}
+
+/// A cell as it reads, whichever keyboard typed it.
+fn label(cell: &str) -> String {
+    cell.nfkc().collect::<String>().to_lowercase()
 }

@@ -17,7 +17,9 @@ mod validation;
 
 use std::fmt;
 
+use anyhow::Result;
 use burn::tensor::{Device, Int, Tensor, TensorData};
+use ridgeprint::network::compact::Sizes;
 use serde::{Deserialize, Serialize};
 
 pub use run::Run;
@@ -56,6 +58,26 @@ impl fmt::Display for Recipe {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         formatter.write_str(&serde_json::to_string(self).map_err(|_| fmt::Error)?)
     }
+}
+
+/// Something that takes one step of training the compact student on the CPU, data and update
+/// included, each time it is called.
+pub fn stepper() -> Result<impl FnMut() -> Result<()>> {
+    let recipe = Recipe {
+        steps: u64::MAX,
+        validate_every: u64::MAX,
+        groups: 1,
+        batch: 1,
+        embedding_fingers: 0,
+        minutiae: MinutiaeTask::All,
+        learning_rate: 0.003,
+        seed: 0,
+    };
+    let devices = [Device::flex()];
+    let course =
+        compact::Course::new(Sizes::STUDENT, recipe, corpus::Corpus::default(), false, None, &devices)?;
+    let mut learner = learner::Learner::new(course, recipe, None, &devices);
+    Ok(move || learner.advance().map(drop))
 }
 
 /// A tensor's values.

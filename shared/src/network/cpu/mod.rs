@@ -7,12 +7,26 @@ mod convolution;
 mod gradient;
 mod product;
 
+use std::cell::Cell;
+
 use burn::backend::Flex;
 use burn::backend::flex::FlexTensor;
 use burn::tensor::{Tensor, TensorData};
 
 use super::layer::Filter;
 use convolution::Convolution;
+
+thread_local! {
+    static SWITCHED_OFF: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Runs `work` with burn's own convolution on this thread, in order to time the two side by side.
+pub fn with_burns_convolution<T>(work: impl FnOnce() -> T) -> T {
+    let before = SWITCHED_OFF.replace(true);
+    let result = work();
+    SWITCHED_OFF.set(before);
+    result
+}
 
 pub struct Operands {
     pub input: Tensor<4>,
@@ -26,7 +40,7 @@ pub fn convolve(filter: Filter, operands: &Operands) -> Option<Tensor<4>> {
     fn primitive<const D: usize>(tensor: &Tensor<D>) -> Option<FlexTensor> {
         tensor.clone().try_into_primitive::<Flex>().ok()
     }
-    if !filter.outputs.is_multiple_of(product::LANES) {
+    if SWITCHED_OFF.get() || !filter.outputs.is_multiple_of(product::LANES) {
         return None;
     }
     let convolution = Convolution::new(filter, operands.input.dims());

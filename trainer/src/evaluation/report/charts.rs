@@ -46,7 +46,7 @@ pub fn det(outcome: &Outcome) -> Result<String> {
         axis("false match rate"),
         axis("false non-match rate"),
         outcome.matchers().map(line).collect(),
-        SeriesLabelPosition::UpperRight,
+        SeriesLabelPosition::LowerLeft,
     )
 }
 

@@ -63,18 +63,24 @@ impl Course {
         Ok(Self { design, recipe, prints_so_far: totals.collect(), corpus, teachers })
     }
 
-    /// The group's share of the batch, read from disk. Every print is as likely as any other.
-    fn draw(&self, Group { number, random, .. }: &mut Group) -> Result<Vec<Example>> {
-        let Recipe { batch, groups, .. } = self.recipe;
-        let streams: Vec<Random> =
-            (*number..batch).step_by(groups as usize).map(|_| random.split()).collect();
-        let example = |mut random: Random| {
-            let print = random.below(self.prints_so_far[self.prints_so_far.len() - 1]);
+    /// The group's share of the batch, read from disk. Each epoch takes every print once.
+    fn draw(&self, Group { step, number, random, .. }: &mut Group) -> Result<Vec<Example>> {
+        let Recipe { batch, groups, seed, augmented, .. } = self.recipe;
+        let prints = self.prints_so_far[self.prints_so_far.len() - 1];
+        let turns: Vec<usize> =
+            (*number..batch).step_by(groups as usize).map(|place| (*step * batch + place) as usize).collect();
+        let mut drawn = Vec::new();
+        for turns in turns.chunk_by(|a, b| a / prints == b / prints) {
+            let order =
+                Random::keyed(&[seed, (turns[0] / prints) as u64]).some_of((0..prints).collect(), prints);
+            drawn.extend(turns.iter().map(|turn| (order[turn % prints], random.split())));
+        }
+        let example = |(print, mut random): (usize, Random)| {
             let finger = self.prints_so_far.partition_point(|&total| total <= print);
             let path = &self.corpus.fingers[finger].prints[self.prints_so_far[finger] - 1 - print];
-            Example::read(&self.corpus, path, finger, self.design.minutiae, &mut random)
+            Example::read(&self.corpus, path, finger, self.design.minutiae, augmented.then_some(&mut random))
         };
-        streams.into_par_iter().map(example).collect()
+        drawn.into_par_iter().map(example).collect()
     }
 }
 
