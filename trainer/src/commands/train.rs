@@ -70,6 +70,9 @@ struct Training {
     /// Prints in a step of the paper preset
     #[arg(long, value_name = "N", default_value_t = 30, value_parser = value_parser!(u64).range(1..=4096))]
     batch: u64,
+    /// Show the paper preset its prints unchanged, to check that it can overfit a few
+    #[arg(long)]
+    no_augmentation: bool,
     /// Divide every Inception width of the paper preset by this, for a quick trial
     #[arg(long, value_name = "N", conflicts_with = "from", value_parser = value_parser!(u8).range(1..))]
     slim: Option<u8>,
@@ -155,7 +158,10 @@ impl Training {
             presets.all(|other| other == preset),
             "--preset, --from and --teacher must all be of one preset"
         );
-        ensure!(preset == Preset::Paper || self.slim.is_none(), "--slim is for the paper preset");
+        ensure!(
+            preset == Preset::Paper || self.slim.is_none() && !self.no_augmentation,
+            "--slim and --no-augmentation are for the paper preset"
+        );
         ensure!(
             preset == Preset::Compact || self.minutiae != MinutiaeTask::Synthetic,
             "the paper preset makes no synthetic prints; give --minutiae all or none"
@@ -200,6 +206,16 @@ impl Training {
         let learning_rate = self.learning_rate.unwrap_or(rate / gentler as f64);
         ensure!(learning_rate > 0.0 && learning_rate.is_finite(), "--learning-rate must be above 0");
         let validate_every = self.validate_every.unwrap_or((steps / 20).clamp(100, 2000));
-        Ok(Recipe { steps, validate_every, groups, batch, embedding_fingers, minutiae, learning_rate, seed })
+        Ok(Recipe {
+            steps,
+            validate_every,
+            groups,
+            batch,
+            augmented: !self.no_augmentation,
+            embedding_fingers,
+            minutiae,
+            learning_rate,
+            seed,
+        })
     }
 }

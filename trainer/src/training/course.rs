@@ -15,6 +15,7 @@ pub type Losses = Vec<(&'static str, Tensor<1>)>;
 
 /// One part of a step, which makes its own data and its own graph.
 pub struct Group {
+    pub step: u64,
     pub number: u64,
     /// Its device's place in the run's list.
     pub replica: usize,

@@ -91,7 +91,7 @@ impl<C: Course> Learner<C> {
         let replica = number as usize % self.devices.len();
         let device = self.devices[replica].clone();
         let random = Random::keyed(&[seed, self.step, number]);
-        let mut group = Group { number, replica, device: device.clone().autodiff(), random };
+        let mut group = Group { step: self.step, number, replica, device: device.clone().autodiff(), random };
         let replica = self.network.clone().train().fork(&group.device);
         let (names, losses): (Vec<_>, Vec<_>) = self.course.losses(&replica, &mut group)?.into_iter().unzip();
         let losses = Tensor::cat(losses, 0);

@@ -34,6 +34,8 @@ pub struct Recipe {
     pub groups: u64,
     /// Prints in a step of the `paper` preset.
     pub batch: u64,
+    /// Whether those are changed at random.
+    pub augmented: bool,
     /// Fingers that the `compact` preset's embedding is fitted to.
     pub embedding_fingers: u64,
     pub minutiae: MinutiaeTask,
@@ -68,6 +70,7 @@ pub fn stepper() -> Result<impl FnMut() -> Result<()>> {
         validate_every: u64::MAX,
         groups: 1,
         batch: 1,
+        augmented: true,
         embedding_fingers: 0,
         minutiae: MinutiaeTask::All,
         learning_rate: 0.003,

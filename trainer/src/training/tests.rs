@@ -11,6 +11,7 @@ pub const RECIPE: Recipe = Recipe {
     validate_every: 100,
     groups: 1,
     batch: 2,
+    augmented: true,
     embedding_fingers: 2,
     minutiae: MinutiaeTask::All,
     learning_rate: 0.01,

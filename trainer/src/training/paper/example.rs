@@ -27,16 +27,23 @@ pub struct Example {
 }
 
 impl Example {
+    /// Without `random`, the print is left as extraction would give it.
     pub fn read(
         corpus: &Corpus,
         path: &Path,
         finger: usize,
         labelled: bool,
-        random: &mut Random,
+        random: Option<&mut Random>,
     ) -> Result<Self> {
         let (image, preprocessing) = (corpus.image(path)?, Preprocessing::PAPER);
         let minutiae = labelled.then(|| dataset::minutiae(path, &image, preprocessing.dpi)).transpose()?;
-        Ok(Self::augmented(finger, &preprocessing.apply(&image), &minutiae.unwrap_or_default(), random))
+        let (print, mut minutiae) = (preprocessing.apply(&image), minutiae.unwrap_or_default());
+        if let Some(random) = random {
+            return Ok(Self::augmented(finger, &print, &minutiae, random));
+        }
+        let (input, corner) = print.middle_square(INPUT_SIDE);
+        minutiae.iter_mut().for_each(|minutia| minutia.position = minutia.position - corner);
+        Ok(Self { finger, input, minutiae })
     }
 
     fn augmented(finger: usize, print: &Plane, minutiae: &[Minutia], random: &mut Random) -> Self {
