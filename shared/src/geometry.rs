@@ -92,3 +92,9 @@ impl Mul<f32> for Point {
 pub fn wrap_radians(radians: f32) -> f32 {
     (radians + PI).rem_euclid(TAU) - PI
 }
+
+/// The same as `value.max(least)`, which in WebAssembly is a call that keeps a loop off vectors.
+#[inline(always)]
+pub(crate) fn at_least(value: f32, least: f32) -> f32 {
+    if value > least { value } else { least }
+}

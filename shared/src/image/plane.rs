@@ -2,7 +2,7 @@
 
 use fearless_simd::{Level, dispatch};
 
-use crate::geometry::Point;
+use crate::geometry::{Point, at_least};
 
 /// A single-channel image of real values, stored row by row.
 #[derive(Clone, Debug, PartialEq)]
@@ -45,8 +45,8 @@ impl Plane {
     /// The bilinear interpolation at `point`. Beyond the edge, the edge's value goes on.
     #[inline]
     pub fn at(&self, point: Point) -> f32 {
-        let x = point.x.max(0.0).min(self.width as f32 - 1.0);
-        let y = point.y.max(0.0).min(self.height as f32 - 1.0);
+        let within = |at: f32, len: usize| -at_least(-at_least(at, 0.0), 1.0 - len as f32);
+        let (x, y) = (within(point.x, self.width), within(point.y, self.height));
         let (left, top) = (x as u32 as usize, y as u32 as usize);
         let (right, bottom) = ((left + 1).min(self.width - 1), (top + 1).min(self.height - 1));
         let (along, down) = (x - left as u32 as f32, y - top as u32 as f32);

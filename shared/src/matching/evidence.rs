@@ -1,6 +1,7 @@
 //! From paired cells to one number.
 
 use super::Correspondence;
+use crate::geometry::at_least;
 use crate::template::Cell;
 
 /// The similarity that is as likely between strangers' cells as between one finger's.
@@ -20,7 +21,7 @@ const OVERLAP_PRIOR: f32 = 20.0;
 pub fn cell_evidence(a: &[Cell], b: &[Cell], pairs: &[Correspondence]) -> f32 {
     let evidence = |pair: &Correspondence| {
         let weight = (a[pair.from].reliability() * b[pair.to].reliability()).sqrt().sqrt();
-        weight * (pair.similarity.max(FAILED_SIMILARITY) - NEUTRAL_SIMILARITY)
+        weight * (at_least(pair.similarity, FAILED_SIMILARITY) - NEUTRAL_SIMILARITY)
     };
     (pairs.iter().map(evidence).sum::<f32>() - PLACEMENT_COST) / (pairs.len() as f32 + OVERLAP_PRIOR).sqrt()
 }

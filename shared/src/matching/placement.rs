@@ -2,7 +2,7 @@
 
 use fearless_simd::{Level, dispatch};
 
-use crate::geometry::Point;
+use crate::geometry::{Point, at_least};
 use crate::template::Cell;
 
 const VOTERS: usize = 48;
@@ -79,7 +79,7 @@ fn strongest(a: &[Cell], b: &[Cell]) -> Voters {
 
 #[inline(always)]
 fn count(voters: &Voters) -> Placement {
-    let agreement = |x: f32, y: f32| (1.0 - (x * x + y * y) * AGREEMENT.powi(-2)).max(0.0);
+    let agreement = |x: f32, y: f32| at_least(1.0 - (x * x + y * y) * AGREEMENT.powi(-2), 0.0);
     let mut best = (f32::MIN, [0.0; VOTERS]);
     for step in -TURN_STEPS..=TURN_STEPS {
         let direction = Point::towards(step as f32 * TURN_STEP_RADIANS);

@@ -4,7 +4,7 @@ use fearless_simd::{Level, dispatch};
 
 use super::cell_evidence;
 use super::placement::{self, Placement};
-use crate::geometry::Point;
+use crate::geometry::{Point, at_least};
 use crate::template::{Cell, GRID_SIDE};
 
 /// How far from its expected place a cell's partner is sought in each pass, in cells.
@@ -43,7 +43,7 @@ pub struct Correspondence {
 impl Correspondence {
     /// How firmly the pair holds the two prints together; zero for one that chance would give.
     pub fn strength(&self) -> f32 {
-        (self.similarity - CHANCE_SIMILARITY).max(0.0).powi(2)
+        at_least(self.similarity - CHANCE_SIMILARITY, 0.0).powi(2)
     }
 }
 

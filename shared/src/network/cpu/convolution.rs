@@ -1,6 +1,7 @@
 //! A channels-last convolution on plain slices, one image at a time so that it
 //! stays in cache.
 
+use super::integer::{self, Rounded};
 use super::product::{Gathered, Strided, add_product};
 use crate::network::layer::Filter;
 
@@ -60,12 +61,12 @@ impl Convolution {
     }
 
     /// A padded image of zeros.
-    pub fn padded(&self) -> Vec<f32> {
-        vec![0.0; (self.input_shape[1] + 2 * self.filter.padding[0]) * self.row_lens().1]
+    pub fn padded<T: Clone + Default>(&self) -> Vec<T> {
+        vec![T::default(); (self.input_shape[1] + 2 * self.filter.padding[0]) * self.row_lens().1]
     }
 
     /// The rows of the image inside its padding.
-    pub fn interior<'a>(&self, padded: &'a mut [f32]) -> impl Iterator<Item = &'a mut [f32]> {
+    pub fn interior<'a, T>(&self, padded: &'a mut [T]) -> impl Iterator<Item = &'a mut [T]> {
         let (row, padded_row) = self.row_lens();
         let (top, left) = (self.filter.padding[0], self.filter.padding[1] * self.filter.inputs);
         let rows = padded.chunks_exact_mut(padded_row).skip(top).take(self.input_shape[1]);
@@ -81,8 +82,10 @@ impl Convolution {
     /// `input * weight + bias + skip`, rectified if the filter says so.
     pub fn forward(&self, input: &[f32], weight: &[f32], bias: &[f32], skip: Option<&[f32]>) -> Vec<f32> {
         let (outputs, len) = (self.filter.outputs, self.output_len());
+        let in_integers = cfg!(target_arch = "wasm32") && integer::suits(&self.filter);
+        let rounded = in_integers.then(|| Rounded::new(weight, outputs));
         let weight = Strided { values: weight, stride: outputs, width: outputs };
-        let mut padded = self.padded();
+        let mut padded = if in_integers { Vec::new() } else { self.padded() };
         let mut result = Vec::with_capacity(self.output_shape[0] * len);
         for image in input.chunks_exact(self.input_len()) {
             let start = result.len();
@@ -92,9 +95,13 @@ impl Convolution {
                     .for_each(|pixel| result.extend(pixel.iter().zip(bias).map(|(a, b)| a + b))),
                 None => self.patches.iter().for_each(|_| result.extend_from_slice(bias)),
             }
-            self.pad(image, &mut padded);
-            let patches = Gathered { values: &padded, rows: &self.patches, columns: &self.taps };
-            add_product(patches, weight, &mut result[start..], &self.output_rows);
+            if let Some(rounded) = &rounded {
+                rounded.add_product(self, image, &mut result[start..]);
+            } else {
+                self.pad(image, &mut padded);
+                let patches = Gathered { values: &padded, rows: &self.patches, columns: &self.taps };
+                add_product(patches, weight, &mut result[start..], &self.output_rows);
+            }
             if self.filter.rectified {
                 result[start..].iter_mut().for_each(|value| *value = if *value < 0.0 { 0.0 } else { *value });
             }

@@ -5,6 +5,7 @@
 mod convolution;
 #[cfg(feature = "autodiff")]
 mod gradient;
+mod integer;
 mod product;
 
 use std::cell::Cell;

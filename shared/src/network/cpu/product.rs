@@ -26,6 +26,7 @@ pub struct Strided<'a> {
 }
 
 /// Adds row `i` of `left × right` to `output[output_rows[i]..]`. Output rows may overlap.
+#[inline(never)]
 pub fn add_product(left: Gathered, right: Strided, output: &mut [f32], output_rows: &[u32]) {
     let (Some(&row), Some(&column)) = (left.rows.iter().max(), left.columns.iter().max()) else {
         return;
