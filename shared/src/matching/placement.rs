@@ -6,6 +6,8 @@ use crate::geometry::{Point, at_least};
 use crate::template::Cell;
 
 const VOTERS: usize = 48;
+/// Cells whose nearest are sought in one pass over the other print.
+const AT_ONCE: usize = 4;
 /// Turns tried on either side of upright; descriptors tolerate no more than this.
 const TURN_STEPS: i32 = 5;
 const TURN_STEP_RADIANS: f32 = 0.17;
@@ -56,13 +58,16 @@ pub fn vote(a: &[Cell], b: &[Cell]) -> Placement {
 fn strongest(a: &[Cell], b: &[Cell]) -> Voters {
     let bits: Vec<u64> = b.iter().map(|cell| cell.bits).collect();
     let mut pairs = Vec::with_capacity(a.len());
-    for (from, cell) in a.iter().enumerate() {
-        // With the index in its low half, one minimum finds both the distance and its owner.
-        let mut nearest = u32::MAX;
-        for (to, bits) in (0u32..).zip(&bits) {
-            nearest = nearest.min((cell.bits ^ bits).count_ones() << 16 | to);
+    // Only how near each cell's nearest is: whose that is matters for the few that vote.
+    for (first, cells) in (0..).step_by(AT_ONCE).zip(a.chunks(AT_ONCE)) {
+        let sought: [u64; AT_ONCE] = std::array::from_fn(|at| cells[at.min(cells.len() - 1)].bits);
+        let mut nearest = [u32::MAX; AT_ONCE];
+        for bits in &bits {
+            for at in 0..AT_ONCE {
+                nearest[at] = nearest[at].min((sought[at] ^ bits).count_ones());
+            }
         }
-        pairs.push(u64::from(nearest) << 16 | from as u64);
+        pairs.extend((first..).zip(&nearest[..cells.len()]).map(|(from, nearest)| nearest << 16 | from));
     }
     if pairs.len() > VOTERS {
         pairs.select_nth_unstable(VOTERS);
@@ -70,7 +75,8 @@ fn strongest(a: &[Cell], b: &[Cell]) -> Voters {
     let mut voters =
         Voters { from: [Point::default(); VOTERS], to: [Point::default(); VOTERS], weights: [0.0; VOTERS] };
     for (slot, &pair) in pairs.iter().take(VOTERS).enumerate() {
-        let (from, to) = (&a[usize::from(pair as u16)], &b[usize::from((pair >> 16) as u16)]);
+        let from = &a[usize::from(pair as u16)];
+        let to = &b[bits.iter().position(|bits| (from.bits ^ bits).count_ones() == pair >> 16).unwrap_or(0)];
         (voters.from[slot], voters.to[slot]) = (from.place(), to.place());
         voters.weights[slot] = from.similarity(to).powi(2);
     }

@@ -82,8 +82,8 @@ impl Convolution {
     /// `input * weight + bias + skip`, rectified if the filter says so.
     pub fn forward(&self, input: &[f32], weight: &[f32], bias: &[f32], skip: Option<&[f32]>) -> Vec<f32> {
         let (outputs, len) = (self.filter.outputs, self.output_len());
-        let in_integers = cfg!(target_arch = "wasm32") && integer::suits(&self.filter);
-        let rounded = in_integers.then(|| Rounded::new(weight, outputs));
+        let in_integers = cfg!(target_arch = "wasm32") && integer::suits(self);
+        let rounded = in_integers.then(|| Rounded::new(self, weight));
         let weight = Strided { values: weight, stride: outputs, width: outputs };
         let mut padded = if in_integers { Vec::new() } else { self.padded() };
         let mut result = Vec::with_capacity(self.output_shape[0] * len);
@@ -97,11 +97,11 @@ impl Convolution {
             }
             if let Some(rounded) = &rounded {
                 rounded.add_product(self, image, &mut result[start..]);
-            } else {
-                self.pad(image, &mut padded);
-                let patches = Gathered { values: &padded, rows: &self.patches, columns: &self.taps };
-                add_product(patches, weight, &mut result[start..], &self.output_rows);
+                continue;
             }
+            self.pad(image, &mut padded);
+            let patches = Gathered { values: &padded, rows: &self.patches, columns: &self.taps };
+            add_product(patches, weight, &mut result[start..], &self.output_rows);
             if self.filter.rectified {
                 result[start..].iter_mut().for_each(|value| *value = if *value < 0.0 { 0.0 } else { *value });
             }

@@ -4,7 +4,6 @@
 //! Both operands keep about three decimal digits, which is more than an 8-bit model's weights have.
 
 use super::convolution::Convolution;
-use crate::network::Filter;
 use lanes::Sums;
 
 const LARGEST_INPUT: f32 = 4095.0;
@@ -12,6 +11,8 @@ const LARGEST_INPUT: f32 = 4095.0;
 const WEIGHT_BUDGET: f32 = 520_000.0;
 /// With more taps than this sharing the budget, each weight would be too coarse.
 const MOST_TAPS: usize = 1024;
+/// For fewer pixels than this, rounding the weights takes longer than it saves.
+const FEWEST_PIXELS: usize = 16;
 /// A tile's pixels and outputs: its sums take half of an x86 processor's registers.
 const ROWS: usize = 4;
 const PANEL: usize = 8;
@@ -19,14 +20,16 @@ const PANEL: usize = 8;
 /// For each of four outputs, the weights of two taps.
 type Pairs = [u32; 4];
 
-pub fn suits(filter: &Filter) -> bool {
-    filter.inputs.is_multiple_of(2) && filter.size[0] * filter.size[1] * filter.inputs <= MOST_TAPS
+pub fn suits(convolution: &Convolution) -> bool {
+    convolution.taps.len() <= MOST_TAPS && convolution.patches.len() >= FEWEST_PIXELS
 }
 
 /// A layer's weights, rounded and laid out in the order that they are read.
 pub struct Rounded {
     /// By panel of outputs, then by pair of taps.
     pairs: Vec<[Pairs; 2]>,
+    /// Where each pair lies in a patch.
+    taps: Vec<u32>,
     /// What one unit of each output's weights stands for.
     steps: Vec<f32>,
 }
@@ -38,7 +41,16 @@ fn round(value: f32) -> u16 {
 }
 
 impl Rounded {
-    pub fn new(weight: &[f32], outputs: usize) -> Self {
+    pub fn new(convolution: &Convolution, weight: &[f32]) -> Self {
+        let (outputs, run) =
+            (convolution.filter.outputs, convolution.filter.size[1] * convolution.filter.inputs);
+        // The taps of a pair are neighbours, so a filter's row of odd length ends in a pair with a zero.
+        let zeros = vec![0.0; outputs];
+        let rows = weight.chunks_exact(run * outputs).flat_map(|run| run.chunks(2 * outputs));
+        let rows: Vec<[&[f32]; 2]> = rows
+            .map(|two| [&two[..outputs], if two.len() > outputs { &two[outputs..] } else { &zeros }])
+            .collect();
+
         let (mut totals, mut largest) = (vec![1e-20; outputs], vec![0.0f32; outputs]);
         for row in weight.chunks_exact(outputs) {
             for ((total, largest), value) in totals.iter_mut().zip(&mut largest).zip(row) {
@@ -49,11 +61,11 @@ impl Rounded {
         let step =
             |(total, largest): (&f32, &f32)| (total / WEIGHT_BUDGET).max(largest / f32::from(i16::MAX));
         let steps: Vec<f32> = totals.iter().zip(&largest).map(step).collect();
-        let mut pairs = Vec::with_capacity(weight.len() / (2 * PANEL));
+        let mut pairs = Vec::with_capacity(rows.len() * outputs / PANEL);
         for (panel, steps) in steps.as_chunks::<PANEL>().0.iter().enumerate() {
             let scales = steps.map(f32::recip);
-            pairs.extend(weight.chunks_exact(2 * outputs).map(|rows| {
-                let [first, second] = [0, outputs].map(|row| &rows[row..].as_chunks::<PANEL>().0[panel]);
+            pairs.extend(rows.iter().map(|rows| {
+                let [first, second] = rows.map(|row| &row.as_chunks::<PANEL>().0[panel]);
                 let mut pairs = [[0; 4]; 2];
                 for (at, pair) in pairs.as_flattened_mut().iter_mut().enumerate() {
                     *pair = u32::from(round(first[at] * scales[at]))
@@ -62,10 +74,13 @@ impl Rounded {
                 pairs
             }));
         }
-        Self { pairs, steps }
+        let taps = convolution.taps.chunks_exact(run).flat_map(|run| run.iter().step_by(2));
+        Self { pairs, taps: taps.copied().collect(), steps }
     }
 
-    /// Adds the convolution of one `image` to `output`. A browser optimises a small function sooner.
+    /// Adds the convolution of one `image` to `output`, and rectifies that if the filter says so.
+    ///
+    /// It is kept apart because a browser optimises a small function sooner.
     #[inline(never)]
     pub fn add_product(&self, convolution: &Convolution, image: &[f32], output: &mut [f32]) {
         let largest = f32::from_bits(
@@ -77,25 +92,28 @@ impl Rounded {
             to.iter_mut().zip(from).for_each(|(to, from)| *to = round(from * scale));
         }
 
-        let (outputs, taps) =
-            (self.steps.len(), convolution.taps.iter().step_by(2).copied().collect::<Vec<_>>());
+        // That zero may lie just past the image.
+        padded.push(0);
+
+        let (outputs, taps) = (self.steps.len(), &self.taps);
         // `tile` reads without bounds checks on the strength of this. Both lists rise.
         let last = |offsets: &[u32]| offsets[offsets.len() - 1] as usize;
-        assert!(last(&convolution.patches) + last(&taps) + 2 <= padded.len());
-        let panels =
-            self.pairs.chunks_exact(convolution.taps.len() / 2).zip(self.steps.as_chunks::<PANEL>().0);
+        assert!(last(&convolution.patches) + last(taps) + 2 <= padded.len());
+        let floor = if convolution.filter.rectified { 0.0 } else { f32::NEG_INFINITY };
+        let panels = self.pairs.chunks_exact(taps.len()).zip(self.steps.as_chunks::<PANEL>().0);
         for (panel, (pairs, steps)) in panels.enumerate() {
             let steps = steps.map(|step| step / scale);
             for (patches, pixels) in convolution.patches.chunks(ROWS).zip(output.chunks_mut(ROWS * outputs)) {
                 // A short last tile repeats its final row and drops the surplus sums.
                 let rows = std::array::from_fn(|row| patches[row.min(patches.len() - 1)]);
                 for (sums, pixel) in
-                    tile(&padded, rows, &taps, pairs).iter().zip(pixels.chunks_exact_mut(outputs))
+                    tile(&padded, rows, taps, pairs).iter().zip(pixels.chunks_exact_mut(outputs))
                 {
                     let (sums, target) =
                         (sums.map(Sums::values), &mut pixel.as_chunks_mut::<PANEL>().0[panel]);
                     for at in 0..PANEL {
-                        target[at] += sums.as_flattened()[at] as f32 * steps[at];
+                        let value = target[at] + sums.as_flattened()[at] as f32 * steps[at];
+                        target[at] = if value < floor { floor } else { value };
                     }
                 }
             }
@@ -176,7 +194,7 @@ mod tests {
     use burn::tensor::Device;
 
     use super::*;
-    use crate::network::tensor;
+    use crate::network::{Filter, tensor};
 
     /// The largest difference from burn's convolution, as a share of the largest output.
     fn error(filter: Filter, shape: [usize; 4], value: impl Fn(usize) -> f32) -> f32 {
@@ -190,7 +208,7 @@ mod tests {
             layer.portable(tensor(image.clone(), shape, &device), None).into_data().iter().collect();
 
         let mut output = vec![0.0; expected.len()];
-        Rounded::new(&weight, filter.outputs).add_product(&convolution, &image, &mut output);
+        Rounded::new(&convolution, &weight).add_product(&convolution, &image, &mut output);
         let largest =
             |values: &mut dyn Iterator<Item = f32>| values.map(f32::abs).max_by(f32::total_cmp).unwrap();
         largest(&mut output.iter().zip(&expected).map(|(a, b)| a - b))
@@ -201,10 +219,10 @@ mod tests {
     fn it_is_burns_convolution_to_three_digits_and_cannot_overflow() {
         let varied = |at: usize| (at as f32 * at as f32 * 0.37).sin() * 3.0;
         for (side, stride, inputs, outputs) in
-            [(3, 1, 96, 32), (3, 2, 8, 48), (1, 1, 16, 16), (1, 1, 1024, 16)]
+            [(3, 1, 96, 32), (3, 2, 8, 48), (7, 2, 1, 16), (1, 1, 1024, 16)]
         {
-            let filter = Filter { rectified: false, ..Filter::rectified(side, stride, inputs, outputs) };
-            assert!(suits(&filter));
+            let filter =
+                Filter { rectified: stride == 2, ..Filter::rectified(side, stride, inputs, outputs) };
             // Where every value is the same, every sum is as large as it can be.
             for values in [&varied as &dyn Fn(usize) -> f32, &|_| -1e6, &|_| 0.0] {
                 let error = error(filter, [1, 7, 5, inputs], values);
