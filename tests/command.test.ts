@@ -249,8 +249,8 @@ test("bench times both matchers on the same pairs", () => {
       ["file to template", 4],
       ["impostor pair", 5],
       ["genuine pair", 1],
-["all files, all cores", 5],
-["training step", 5],
+      ["all files, all cores", 5],
+      ["training step", 5],
     ],
   );
   for (const { ridgeprint, peer, times_as_fast } of stages)

@@ -38,8 +38,8 @@ describe("labels", () => {
     const folder = trio("scans/a, b.png", "scans/é.png", "c.png");
     for (const text of [
       'path,person,finger\n"scans/a, b.png",ann,1\nscans/é.png,ann,1\nc.png,bo,1\n',
-      "path,person,finger\nscans/é.png,,a 1\n\"scans/a, b.png\",,a\u00a0１\nc.png,,b\n",
-"\ufeffOur prints;;\r\n\r\nFinger;Notes;File\r\nAnn 1;;scans\\a, b.png\r\n;;\r\nann 1 ;wet;scans\\é.png\r\nBo 1;;c.png",
+      'path,person,finger\nscans/é.png,,a 1\n"scans/a, b.png",,a\u00a0１\nc.png,,b\n',
+      "\ufeffOur prints;;\r\n\r\nFinger;Notes;File\r\nAnn 1;;scans\\a, b.png\r\n;;\r\nann 1 ;wet;scans\\é.png\r\nBo 1;;c.png",
       "IMAGE\tSubject\tFinger\nscans/a, b.png\t7\tleft\nscans/é.png\t7\tleft\nc.png\t7\tright\nc.png\t7\tright\n",
     ]) {
       writeFileSync(join(folder, "list.csv"), text);
