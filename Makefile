@@ -8,22 +8,27 @@ WASM_PACK_VERSION := 0.15.1
 # The generator must be the very version of the library that it reads.
 WASM_BINDGEN_VERSION := $(shell sed -n '/^name = "wasm-bindgen"$$/{n;s/version = "\(.*\)"/\1/p;}' Cargo.lock)
 
-.PHONY: demo test lint format package site sdk wasm peer wasm-tools test-tools
-.NOTPARALLEL:
+.PHONY: demo test lint lint-rust native format package site sdk wasm peer wasm-target wasm-tools test-tools
 
 demo: site
 	tsx web-demo/serve.ts $(PORT)
 
-test: lint test-tools site package
-	cargo build --release --locked
+# Each build leaves a core idle at times, so they run side by side.
+test: wasm-target
+	$(MAKE) --jobs=3 site native test-tools lint package
 	cargo test --release --locked
-	tsx --test --test-concurrency=1 --test-reporter=spec tests/*.test.ts
+	tsx --test --test-concurrency=2 --test-reporter=spec tests/*.test.ts
 
-lint: sdk
+native:
+	cargo build --release --locked
+	cargo test --release --locked --no-run
+
+lint-rust: wasm-target
 	cargo fmt --all --check
-	cargo clippy --locked --target-dir target/lint --all-targets -- -D warnings
-	cargo clippy --locked --target-dir target/lint -p ridgeprint-wasm --target wasm32-unknown-unknown --features webgpu -- -D warnings
-	cargo clippy --locked --target-dir target/lint -p ridgeprint-wasm --target wasm32-unknown-unknown -- -D warnings
+	cargo clippy --locked --target-dir target/lint --workspace --all-targets --all-features -- -D warnings
+	cargo clippy --locked --target-dir target/lint -p ridgeprint-wasm -p ridgeprint-peer --target wasm32-unknown-unknown -- -D warnings
+
+lint: lint-rust site
 	prettier --check "**/*.{ts,css,html}"
 	eslint --max-warnings 0
 	tsc
@@ -52,8 +57,10 @@ wasm: wasm-tools
 peer: wasm-tools
 	$(WASM_PACK) --out-dir pkg peer -- --locked
 
-wasm-tools:
+wasm-target:
 	@test -d "$$(rustc --print target-libdir --target wasm32-unknown-unknown)" || rustup target add wasm32-unknown-unknown
+
+wasm-tools: wasm-target
 	@wasm-pack --version 2>/dev/null | grep -qF $(WASM_PACK_VERSION) || \
 		cargo install wasm-pack --version $(WASM_PACK_VERSION) --locked --debug --root $(TOOLS)
 	@wasm-bindgen --version 2>/dev/null | grep -qF $(WASM_BINDGEN_VERSION) || \

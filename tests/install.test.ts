@@ -34,6 +34,10 @@ test("cargo install from a git URL gives a command that needs no checkout", () =
   const target = join(ROOT, "target/install");
   shell(ROOT, "sh", "-c", 'rm -rf "$0" && mkdir "$0" && cp -al target/release "$0"', target);
   const source = ["--git", pathToFileURL(repository).href, "ridgeprint-cli", "--locked"];
-  shell(root, "cargo", "install", ...source, "--root", root, "--target-dir", target);
+  const unoptimised = ["ridgeprint", "ridgeprint-cli"].flatMap((name) => [
+    "--config",
+    `profile.release.package.${name}.opt-level=0`,
+  ]);
+  shell(root, "cargo", "install", ...source, ...unoptimised, "--root", root, "--target-dir", target);
   assert.match(shell(root, join(root, "bin/ridgeprint"), "compare", sample("1_1"), sample("1_2")), /^match/);
 });

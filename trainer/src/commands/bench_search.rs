@@ -61,6 +61,8 @@ struct Results {
 }
 
 type Entry = (String, Template);
+/// A print to search for, with its mate's place among those enrolled.
+type Probe = (usize, Template);
 type Embedding = [i8; EMBEDDING_LEN];
 
 impl BenchSearch {
@@ -117,8 +119,8 @@ impl BenchSearch {
         options.print(&results, || serde_json::to_string_pretty(&results).expect("results are plain data"))
     }
 
-    /// The enrolled prints, and each probe with its mate's place among them. Any refusal is an error.
-    fn fingers(&self, recogniser: &Recogniser) -> Result<(Vec<Entry>, Vec<(usize, Template)>)> {
+    /// The enrolled prints and the probes. Any refusal is an error.
+    fn fingers(&self, recogniser: &Recogniser) -> Result<(Vec<Entry>, Vec<Probe>)> {
         let (mut enrolled, mut probes) = (Vec::new(), Vec::new());
         for folder in &self.folders {
             for finger in dataset::Dataset::read(folder, true)?.fingers {
