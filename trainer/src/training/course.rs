@@ -47,6 +47,9 @@ pub trait Course: Sync {
 
     fn losses(&self, network: &Self::Network, group: &mut Group) -> Result<Losses>;
 
+    /// Turns the `weights` after `step` steps into those of a model for use.
+    fn release(&self, _weights: &mut Weights, _step: u64) {}
+
     /// New weights for the `best` model, if it needs more than descent. Once `in_time` is false
     /// this must hurry.
     fn complete(&mut self, _best: &Model, _in_time: &dyn Fn() -> bool) -> Result<Option<Weights>> {

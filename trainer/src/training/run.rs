@@ -51,15 +51,12 @@ impl Run {
         let validation = Validation::new(&corpus, &devices[0])?;
         let descent =
             Descent { run: &self, folder: &folder, validation, fingers: corpus.fingers.len(), started };
+        let warm = self.start_from.is_some();
         match self.architecture {
-            Architecture::Compact(sizes) => {
-                let warm = self.start_from.is_some();
-                descent
-                    .follow(compact::Course::new(sizes, recipe, corpus, warm, teacher, devices)?, checkpoint)
-            }
-            Architecture::Paper(design) => {
-                descent.follow(paper::Course::new(design, recipe, corpus, teacher, devices)?, checkpoint)
-            }
+            Architecture::Compact(sizes) => descent
+                .follow(compact::Course::new(sizes, recipe, corpus, warm, teacher, devices)?, checkpoint),
+            Architecture::Paper(design) => descent
+                .follow(paper::Course::new(design, recipe, corpus, warm, teacher, devices)?, checkpoint),
         }?;
         Ok(folder.model())
     }
@@ -105,14 +102,14 @@ impl Descent<'_> {
             (learner.step, best) = (saved.progress.step, saved.best);
         } else if start_from.as_ref().is_some_and(|model| model.description().architecture == *architecture) {
             // Fine-tuning has to beat the model that it starts from.
-            let start = self.assess(learner.network.weights(), 0)?;
+            let start = self.assess_latest(&learner)?;
             self.folder.record(0, &[], 0.0, Some(start.report))?;
             best = Some(start);
         }
 
         let mut best = self.descend(&mut learner, best)?;
         if let Some(weights) = learner.course.complete(&best.model, &|| self.in_time())? {
-            best = self.assess(weights, best.report.step)?;
+            best = self.assess(&weights, best.report.step)?;
         }
         self.folder.write_model(&best.model)?;
         eprintln!("kept the weights of step {}: {}", best.report.step, describe(best.report));
@@ -141,8 +138,7 @@ impl Descent<'_> {
             if !(due || stopping || elapsed >= CHECKPOINT_EVERY) {
                 continue;
             }
-            let latest =
-                (due || stopping).then(|| self.assess(learner.network.weights(), step)).transpose()?;
+            let latest = (due || stopping).then(|| self.assess_latest(learner)).transpose()?;
             let report = latest.as_ref().map(|latest| latest.report);
             let leader = latest.map(|latest| latest.or_better(best.clone()));
             // Only planned validations are remembered, so where a run was stopped never changes its end.
@@ -160,7 +156,7 @@ impl Descent<'_> {
             }
             saved = Instant::now();
         }
-        best.map_or_else(|| self.assess(learner.network.weights(), learner.step), Ok)
+        best.map_or_else(|| self.assess_latest(learner), Ok)
     }
 
     fn model(&self, weights: &Weights, precision: Precision) -> Model {
@@ -173,10 +169,15 @@ impl Descent<'_> {
         Model::new(description, weights, precision)
     }
 
-    /// Validates `weights` as they would be released.
-    fn assess(&self, mut weights: Weights, step: u64) -> Result<Assessed> {
-        weights.retain(|path, _| !path.starts_with("classifiers."));
-        let assessed = self.validation.assess(self.model(&weights, self.run.precision), step);
+    /// Validates the latest weights as they would be released.
+    fn assess_latest<C: Course>(&self, learner: &Learner<C>) -> Result<Assessed> {
+        let mut weights = learner.network.weights();
+        learner.course.release(&mut weights, learner.step);
+        self.assess(&weights, learner.step)
+    }
+
+    fn assess(&self, weights: &Weights, step: u64) -> Result<Assessed> {
+        let assessed = self.validation.assess(self.model(weights, self.run.precision), step);
         assessed.with_context(|| format!("validation failed at step {step}; the last checkpoint is intact, and a lower --learning-rate may help"))
     }
 

@@ -122,7 +122,12 @@ impl Builder<'_> {
                     let filter =
                         Filter { size, padding, stride, inputs: channels, outputs, rectified: false };
                     step.layer = Some(Layer { bias: None, ..filter.init(self.device) });
-                    step.norm = Some(BatchNormConfig::new(outputs).with_epsilon(1e-3).init(self.device));
+                    step.norm = Some(
+                        BatchNormConfig::new(outputs)
+                            .with_epsilon(1e-3)
+                            .with_momentum(super::NORM_MOMENTUM)
+                            .init(self.device),
+                    );
                     channels = outputs;
                 }
                 Plan::Pool(pool) => step.pool = Some(*pool),

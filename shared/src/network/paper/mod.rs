@@ -24,6 +24,8 @@ pub use map_head::map_layout;
 pub const INPUT_SIDE: usize = 448;
 /// The side of the aligned print, which is what Inception v4 takes.
 pub const ALIGNED_SIDE: usize = 299;
+/// The share of a norm's running statistics that each step of training replaces.
+pub const NORM_MOMENTUM: f64 = 0.1;
 
 const MINUTIAE_MODULES: usize = 6;
 

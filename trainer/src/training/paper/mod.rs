@@ -14,8 +14,10 @@ use burn::tensor::activation::log_softmax;
 use burn::tensor::{Device, Tensor};
 use rayon::prelude::*;
 use ridgeprint::extraction::Window;
-use ridgeprint::network::paper::{ALIGNED_SIDE, Design, INPUT_SIDE, Network, Outputs, map_layout};
-use ridgeprint::network::{Architecture, tensor};
+use ridgeprint::network::paper::{
+    ALIGNED_SIDE, Design, INPUT_SIDE, NORM_MOMENTUM, Network, Outputs, map_layout,
+};
+use ridgeprint::network::{Architecture, Weights, tensor};
 use ridgeprint::{Minutia, Model};
 
 use super::corpus::Corpus;
@@ -36,6 +38,8 @@ pub struct Course {
     corpus: Corpus,
     /// The prints of all the fingers up to and including each.
     prints_so_far: Vec<usize>,
+    /// Whether the norms began with statistics of real prints.
+    warm: bool,
     /// A copy for each device; none when there is no teacher.
     teachers: Vec<Network>,
 }
@@ -45,6 +49,7 @@ impl Course {
         design: Design,
         recipe: Recipe,
         corpus: Corpus,
+        warm: bool,
         teacher: Option<&Model>,
         devices: &[Device],
     ) -> Result<Self> {
@@ -60,7 +65,7 @@ impl Course {
             *total += finger.prints.len();
             Some(*total)
         });
-        Ok(Self { design, recipe, prints_so_far: totals.collect(), corpus, teachers })
+        Ok(Self { design, recipe, prints_so_far: totals.collect(), corpus, warm, teachers })
     }
 
     /// The group's share of the batch, read from disk. Each epoch takes every print once.
@@ -108,6 +113,23 @@ impl course::Course for Course {
         ModuleLrScheduler::new(rate)
             .with_group(ParamGroup::from_predicate("localiser"), rate * LOCALISER_RATE)
             .step()
+    }
+
+    /// A fresh norm's running mean starts at 0 and its variance at 1. Left in, what remains of that
+    /// start is enough to spoil a short run's model.
+    fn release(&self, weights: &mut Weights, step: u64) {
+        weights.retain(|path, _| !path.starts_with("classifiers."));
+        let remains = (1.0 - NORM_MOMENTUM).powf(step as f64) as f32;
+        for (path, array) in weights.iter_mut().filter(|_| !self.warm && step > 0) {
+            if path.ends_with("running_mean") {
+                array.values.iter_mut().for_each(|mean| *mean /= 1.0 - remains);
+            } else if path.ends_with("running_var") {
+                array
+                    .values
+                    .iter_mut()
+                    .for_each(|variance| *variance = (*variance - remains).max(0.0) / (1.0 - remains));
+            }
+        }
     }
 
     fn losses(&self, network: &Network, group: &mut Group) -> Result<Losses> {

@@ -13,6 +13,7 @@ use super::{Course, map_target};
 use crate::random::Random;
 use crate::training::Recipe;
 use crate::training::corpus::Corpus;
+use crate::training::course::Course as _;
 use crate::training::learner::Learner;
 use crate::training::tests::{RECIPE, assert_alike, gpu, length, weight_gradients};
 
@@ -43,8 +44,12 @@ fn one_step_moves_the_localiser_at_its_own_rate_and_the_next_reaches_every_layer
     let corpus =
         Corpus::survey(&[concat!(env!("CARGO_MANIFEST_DIR"), "/../web-demo/public/samples").into()], None)
             .unwrap();
-    let mut learner =
-        Learner::new(Course::new(SLIM, recipe, corpus, None, &devices).unwrap(), recipe, None, &devices);
+    let mut learner = Learner::new(
+        Course::new(SLIM, recipe, corpus, false, None, &devices).unwrap(),
+        recipe,
+        None,
+        &devices,
+    );
     let before = learner.network.weights();
     assert_eq!(
         learner.advance().unwrap().into_keys().collect::<Vec<_>>(),
@@ -57,7 +62,11 @@ fn one_step_moves_the_localiser_at_its_own_rate_and_the_next_reaches_every_layer
     // RMSProp's first step is the same for every weight with a gradient.
     let ratio = moved("localiser.placement.weight") / moved("map_head.head.weight");
     assert!((ratio - 0.035).abs() < 1e-3, "{ratio}");
-    assert!(moved("stem.steps.0.norm.running_mean") > 0.0);
+    // After one step, a released model's statistics are that step's own.
+    let (mut released, path) = (after.clone(), "stem.steps.0.norm.running_var");
+    learner.course.release(&mut released, 1);
+    let (running, own) = (after[path].values[0], released[path].values[0]);
+    assert!(own > 0.0 && own != 1.0 && (0.9 + 0.1 * own - running).abs() < 1e-6);
 
     for (path, values) in weight_gradients(&learner.network, &learner.lesson(0).unwrap().gradients) {
         assert!(length(values.into_iter()) > 0.0, "{path}");
