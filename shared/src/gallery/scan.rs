@@ -58,7 +58,8 @@ fn disagreements(blocks: &[Block], probe: &[i8; EMBEDDING_LEN]) -> Vec<u16> {
     let mut all = vec![NEVER; blocks.len() * SLOTS];
     for (block, results) in blocks.iter().zip(all.chunks_exact_mut(SLOTS)) {
         for ((result, other), key) in results.iter_mut().zip(block.signs).zip(block.keys()) {
-            let (other, mut differing) = (words(other), 0);
+            // Left to itself the compiler spreads entries over lanes, and gathers at a fifth of the speed.
+            let (other, mut differing) = (words(std::hint::black_box(other)), 0);
             for word in 0..other.len() {
                 differing += ((other[word] ^ signs[word]) & counted[word]).count_ones();
             }
