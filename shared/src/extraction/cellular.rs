@@ -15,6 +15,12 @@ use crate::{ModelId, Result, Template};
 const FEWEST_CELLS: usize = 30;
 /// The gate's logits summed over the cells, so that a small patch has to be surer than a large one.
 const LEAST_GATE_EVIDENCE: f32 = 60.0;
+/// Cells of one finger that lie this many apart are seldom alike. The typical cell's nearest stays
+/// under 0.5 in real prints, where in waves that pass the gate it is mostly over 0.7.
+const FAR_CELLS: u8 = 4;
+const REPEATED_SIMILARITY: f32 = 0.58;
+/// Cells enough for a steady median.
+const SAMPLED_CELLS: usize = 48;
 
 pub struct Cellular<'a> {
     pub network: &'a Network,
@@ -43,7 +49,10 @@ impl Cellular<'_> {
         let [gate, embedding, aligned, map] = std::array::from_fn(|_| parts.next());
         let cells = next_cells(&window, &mut parts);
         let rival_cells = rival.map(|rival| next_cells(rival, &mut parts)).unwrap_or_default();
-        if cells.len() < FEWEST_CELLS || gate[0] * (cells.len() as f32) < LEAST_GATE_EVIDENCE {
+        if cells.len() < FEWEST_CELLS
+            || gate[0] * (cells.len() as f32) < LEAST_GATE_EVIDENCE
+            || repeats_itself(&cells)
+        {
             return Ok(None);
         }
         let [width, height] = window.size;
@@ -78,6 +87,18 @@ fn cell_outputs(features: &CellFeatures) -> [Tensor<1>; 3] {
 
 fn next_cells(window: &Window, parts: &mut Parts) -> Vec<Cell> {
     cells_on_finger(window.cells_across(), &parts.next(), &parts.next(), &parts.next())
+}
+
+/// Whether most cells have a double elsewhere. The gate sees only a few ridges at a time, and so
+/// can take a gentle, regular wave for skin.
+fn repeats_itself(cells: &[Cell]) -> bool {
+    let has_double = |cell: &&Cell| {
+        let is_far =
+            |other: &Cell| cell.row.abs_diff(other.row) + cell.column.abs_diff(other.column) >= FAR_CELLS;
+        cells.iter().any(|other| cell.similarity(other) > REPEATED_SIMILARITY && is_far(other))
+    };
+    let sampled = cells.iter().step_by(cells.len().div_ceil(SAMPLED_CELLS));
+    2 * sampled.clone().filter(has_double).count() > sampled.count()
 }
 
 fn is_on(cells: &[Cell], pixel: Point) -> bool {

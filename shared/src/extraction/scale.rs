@@ -10,7 +10,7 @@ use crate::{Dpi, Error, Image, Result};
 const TYPICAL_RIDGES_PER_INCH: f32 = 54.0;
 const POSSIBLE_RIDGES_PER_INCH: RangeInclusive<f32> = 36.0..=84.0;
 /// A print this poor may be a good one seen at the wrong scale.
-const SUSPECT_QUALITY: u8 = 10;
+const SUSPECT_QUALITY: u8 = 13;
 /// No true resolution is further from one of these than the network can bear.
 const TRIED_DPI: [f32; 7] = [250.0, 350.0, 500.0, 700.0, 1000.0, 1400.0, 2000.0];
 
