@@ -1,6 +1,8 @@
 # `make demo`, `make test` and `make package` each install what they lack.
 
 PORT ?= 8000
+# Each cargo takes all the cores, instead of looking for a share of these jobs.
+unexport MAKEFLAGS
 TOOLS := $(CURDIR)/.tools
 export PATH := $(TOOLS)/bin:$(CURDIR)/node_modules/.bin:$(PATH)
 

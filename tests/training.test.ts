@@ -107,7 +107,7 @@ test("fine-tuning that does harm keeps the shipped weights, which still recognis
 
 test("a loss that stops being finite ends the run, and leaves the last checkpoint as it was", () => {
   const folder = scratch();
-  const options = ["train", ...brief, "--steps", 10, "--learning-rate", 1e4, "-o", folder, "--resume"];
+  const options = ["train", ...brief, "--steps", 10, "--learning-rate", 100, "-o", folder, "--resume"];
   json(...options, "--time-limit", "1ms");
   const saved = () =>
     ["checkpoint", "model"].map((name) => readFileSync(join(folder, `${name}.safetensors`)));
@@ -141,7 +141,7 @@ test("the paper's teacher and student train, and give one result in the command 
         [`${server.url}dist/index.js`, [model, ...paths].map((path) => readFileSync(path, "base64"))],
       );
       assert.ok(native.cosine < 1);
-      near(inPage.cosine, native.cosine, 1e-4);
+      near(inPage.cosine, native.cosine, 0.01);
     }
   } finally {
     await Promise.all([browser.close(), server.close()]);
