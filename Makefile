@@ -2,7 +2,7 @@
 
 PORT ?= 8000
 # Each cargo takes all the cores, instead of looking for a share of these jobs.
-unexport MAKEFLAGS
+unexport MAKEFLAGS MFLAGS
 TOOLS := $(CURDIR)/.tools
 export PATH := $(TOOLS)/bin:$(CURDIR)/node_modules/.bin:$(PATH)
 

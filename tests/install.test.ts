@@ -1,21 +1,18 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { cpSync, existsSync } from "node:fs";
+import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { ROOT, sample, scratch } from "./support.ts";
+import { COMMAND, ROOT, sample, scratch } from "./support.ts";
 
 const shell = (cwd, program, ...args) =>
   execFileSync(program, args, { cwd, encoding: "utf8", stdio: "pipe" });
 
 test("cargo install from a git URL gives a command that needs no checkout", () => {
   const [repository, root] = [scratch(), scratch()];
-  const files = shell(ROOT, "git", "ls-files", "-z", "--cached", "--others", "--exclude-standard").split(
-    "\0",
-  );
-  for (const file of files.filter((file) => file && existsSync(join(ROOT, file))))
-    cpSync(join(ROOT, file), join(repository, file));
+  for (const part of [".gitignore", "Cargo.toml", "Cargo.lock", "shared", "trainer", "peer", "wasm-sdk"])
+    cpSync(join(ROOT, part), join(repository, part), { recursive: true });
   shell(repository, "git", "init");
   shell(repository, "git", "add", ".");
   shell(
@@ -31,8 +28,8 @@ test("cargo install from a git URL gives a command that needs no checkout", () =
   );
 
   // The dependencies that were built for the other tests are used again, through links of their own.
-  const target = join(ROOT, "target/install");
-  shell(ROOT, "sh", "-c", 'rm -rf "$0" && mkdir "$0" && cp -al target/release "$0"', target);
+  const [release, target] = [join(COMMAND, ".."), join(COMMAND, "../../install")];
+  shell(ROOT, "sh", "-c", 'rm -rf "$0" && mkdir "$0" && cp -al "$1" "$0"', target, release);
   const source = ["--git", pathToFileURL(repository).href, "ridgeprint-cli", "--locked"];
   const unoptimised = ["ridgeprint", "ridgeprint-cli"].flatMap((name) => [
     "--config",

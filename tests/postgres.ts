@@ -1,7 +1,7 @@
 // A real PostgreSQL with pgvector, on loopback, that lasts as long as the test's process.
 
 import { execFileSync } from "node:child_process";
-import { chmodSync, existsSync, mkdtempSync, rmSync } from "node:fs";
+import { existsSync, mkdtempSync, rmSync } from "node:fs";
 import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -14,10 +14,11 @@ export const needsPostgres = {
   skip: !existsSync(BIN) && process.env.CI !== "true" && `no PostgreSQL at ${BIN}`,
 };
 
-/** PostgreSQL refuses to run as root. */
+/** PostgreSQL refuses to run as root. Under another name, root can still reach a private checkout. */
 function program(name, ...args) {
-  const user = process.getuid?.() === 0 ? { uid: 65534, gid: 65534 } : {};
-  return execFileSync(join(BIN, name), args, { ...user, cwd: tmpdir(), encoding: "utf8", stdio: "pipe" });
+  const disguise = process.getuid?.() === 0 ? ["unshare", "--map-user=65534", "--map-group=65534"] : [];
+  const [first, ...rest] = [...disguise, join(BIN, name), ...args];
+  return execFileSync(first, rest, { encoding: "utf8", stdio: "pipe" });
 }
 
 async function freePort() {
@@ -32,7 +33,6 @@ async function freePort() {
 export async function startPostgres() {
   const [folder, port] = [mkdtempSync(join(tmpdir(), "ridgeprint-postgres-")), await freePort()];
   const data = join(folder, "data");
-  chmodSync(folder, 0o777);
   program("initdb", "-D", data, "-U", "tester", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync");
   const settings = `-p ${port} -h 127.0.0.1 -k ${folder} -F`;
   program("pg_ctl", "start", "-D", data, "-l", join(folder, "log"), "-o", settings);
