@@ -11,7 +11,7 @@ const shell = (cwd, program, ...args) =>
 
 test("cargo install from a git URL gives a command that needs no checkout", () => {
   const [repository, root] = [scratch(), scratch()];
-  for (const part of [".gitignore", "Cargo.toml", "Cargo.lock", "shared", "trainer", "peer", "wasm-sdk"])
+  for (const part of [".gitignore", "Cargo.toml", "Cargo.lock", "shared", "trainer", "cli", "peer", "wasm-sdk"])
     cpSync(join(ROOT, part), join(repository, part), { recursive: true });
   shell(repository, "git", "init");
   shell(repository, "git", "add", ".");

@@ -4,7 +4,7 @@ use burn::tensor::Tensor;
 
 use crate::geometry::Point;
 use crate::network::compact::{TURNS, turn_radians};
-use crate::network::{tensor, unit};
+use crate::network::{l2_normalize, tensor};
 
 /// Most prints arrive about upright. This is what that is worth in logits: enough to settle a
 /// near tie, and never enough to overrule the print itself.
@@ -51,7 +51,7 @@ pub fn directions(logits: Tensor<2>) -> (Tensor<2>, Tensor<2>) {
     let claims = odds.clone() + upright * tilt - near_best.clone() * STEEP;
     let near = Tensor::cat(vec![near_best, from_top(claims.clone(), STEEP).matmul(neighbours)], 0);
     let pulls = from_top(logits + (near - 1.0) * STEEP, 2.0);
-    (unit(pulls.matmul(circle)), odds.max_dim(1) - claims.max_dim(1))
+    (l2_normalize(pulls.matmul(circle)), odds.max_dim(1) - claims.max_dim(1))
 }
 
 #[cfg(test)]

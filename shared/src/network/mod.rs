@@ -1,8 +1,8 @@
 //! The networks, defined once for training, the command and the browser.
 
 pub mod compact;
+mod conv;
 mod cpu;
-mod layer;
 pub mod paper;
 mod sampler;
 mod weights;
@@ -10,8 +10,8 @@ mod weights;
 use burn::tensor::{Device, Tensor, TensorData};
 use serde::{Deserialize, Serialize};
 
+pub use conv::{Conv2d, ConvConfig, l2_normalize};
 pub use cpu::with_burns_convolution;
-pub use layer::{Filter, Layer, unit};
 pub use sampler::sample;
 pub use weights::{Array, Parameters, Weights, parameter_id};
 

@@ -1,7 +1,7 @@
 use burn::module::{Module, Param};
 use burn::tensor::{Device, Tensor};
 use proptest::prelude::*;
-use ridgeprint::network::{Filter, sample, tensor};
+use ridgeprint::network::{ConvConfig, sample, tensor};
 
 use crate::{assert_close, random, seeded, shipped_network, values};
 
@@ -20,13 +20,13 @@ proptest! {
         let shape = [images, height.div_ceil(stride), width.div_ceil(stride), outputs];
         let [height, width] = if padded { [height, width] } else { [height + size[0] - 1, width + size[1] - 1] };
         let outcome = |fast: bool| {
-            let mut layer = Filter { size, padding, stride, inputs, outputs, rectified }.init(&device);
+            let mut layer = ConvConfig { size, padding, stride, inputs, outputs, rectified }.init(&device);
             layer.weight = Param::from_tensor(random(1, layer.weight.dims(), &device));
             layer.bias = Some(Param::from_tensor(random(2, [outputs], &device)));
             // A first layer's input is the image, which needs no gradient.
             let input = random(3, [images, height, width, inputs], &device).set_require_grad(inputs > 1);
             let skip = skipped.then(|| random(4, shape, &device).require_grad());
-            let run = if fast { ridgeprint::network::Layer::forward_onto } else { ridgeprint::network::Layer::portable };
+            let run = if fast { ridgeprint::network::Conv2d::forward_onto } else { ridgeprint::network::Conv2d::portable };
             let output = run(&layer, input.clone(), skip.clone());
             let untracked = run(&layer.valid(), input.clone().without_autodiff(), skip.clone().map(Tensor::without_autodiff));
             let gradients = (output.clone() * random(5, shape, &device)).sum().backward();

@@ -8,7 +8,7 @@ use burn::tensor::{Device, Tensor};
 
 use super::StageSize;
 use super::stage::Stage;
-use crate::network::{Filter, Layer, tensor};
+use crate::network::{Conv2d, ConvConfig, tensor};
 
 /// Input pixels between neighbouring votes.
 pub const VOTE_STRIDE: usize = 16;
@@ -28,11 +28,11 @@ pub fn turn_radians(index: usize) -> f32 {
 /// The localisation network.
 #[derive(Module, Debug)]
 pub struct Aligner {
-    filters: Layer,
-    halve: Layer,
-    quarter: Layer,
+    filters: Conv2d,
+    halve: Conv2d,
+    quarter: Conv2d,
     context: Stage,
-    head: Layer,
+    head: Conv2d,
 }
 
 /// What each part of an image says of the finger. The middle axis runs over the votes, row by row.
@@ -52,11 +52,11 @@ pub struct Votes {
 impl Aligner {
     pub(super) fn new(filters: usize, StageSize { width, blocks }: StageSize, device: &Device) -> Self {
         Self {
-            filters: Filter::rectified(7, 4, 1, filters).init(device),
-            halve: Filter::rectified(3, 2, filters, filters).init(device),
-            quarter: Filter::rectified(3, 2, filters, width).init(device),
+            filters: ConvConfig::rectified(7, 4, 1, filters).init(device),
+            halve: ConvConfig::rectified(3, 2, filters, filters).init(device),
+            quarter: ConvConfig::rectified(3, 2, filters, width).init(device),
             context: Stage::new(blocks, width, device),
-            head: Filter::linear(1, width, 4 + 2 * HARMONICS).init(device),
+            head: ConvConfig::linear(1, width, 4 + 2 * HARMONICS).init(device),
         }
     }
 

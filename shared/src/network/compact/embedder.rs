@@ -10,14 +10,14 @@ use burn::tensor::activation::sigmoid;
 use burn::tensor::{Device, Tensor};
 
 use super::{CellFeatures, DESCRIPTOR_LEN, Sizes};
-use crate::network::{Filter, Layer, unit};
+use crate::network::{Conv2d, ConvConfig, l2_normalize};
 use crate::template::EMBEDDING_LEN;
 
 /// One half of the embedding.
 #[derive(Module, Debug)]
 pub struct Branch {
-    anchors: Layer,
-    project: Layer,
+    anchors: Conv2d,
+    project: Conv2d,
     /// The power of a cell's reliability by which it counts.
     #[module(skip)]
     emphasis: f32,
@@ -26,8 +26,8 @@ pub struct Branch {
 impl Branch {
     fn new(anchors: usize, emphasis: f32, device: &Device) -> Self {
         Self {
-            anchors: Filter::rectified(1, 1, DESCRIPTOR_LEN, anchors).init(device),
-            project: Filter::linear(1, anchors, EMBEDDING_LEN / 2).init(device),
+            anchors: ConvConfig::rectified(1, 1, DESCRIPTOR_LEN, anchors).init(device),
+            project: ConvConfig::linear(1, anchors, EMBEDDING_LEN / 2).init(device),
             emphasis,
         }
     }
@@ -45,7 +45,7 @@ impl Branch {
         let shares = (weights.clone() / weights.sum_dim(1)).swap_dims(1, 2);
         let resemblances = self.anchors.forward(cells.descriptors.clone().unsqueeze_dim(1)).squeeze_dim(1);
         // The root keeps an anchor that many cells resemble from drowning the rare ones.
-        unit((shares.matmul(resemblances).squeeze_dim::<2>(1) + 1e-5).sqrt())
+        l2_normalize((shares.matmul(resemblances).squeeze_dim::<2>(1) + 1e-5).sqrt())
     }
 
     fn forward(&self, cells: &CellFeatures) -> Tensor<2> {
@@ -72,6 +72,6 @@ impl Embedder {
 
     /// Unit-length embeddings, `[images, EMBEDDING_LEN]`.
     pub fn forward(&self, cells: &CellFeatures) -> Tensor<2> {
-        unit(Tensor::cat(vec![self.texture.forward(cells), self.minutiae.forward(cells)], 1))
+        l2_normalize(Tensor::cat(vec![self.texture.forward(cells), self.minutiae.forward(cells)], 1))
     }
 }

@@ -4,12 +4,12 @@
 use burn::module::Module;
 use burn::tensor::{Device, Tensor};
 
-use crate::network::{Filter, Layer};
+use crate::network::{Conv2d, ConvConfig};
 
 #[derive(Module, Debug)]
 struct Block {
-    first: Layer,
-    residual: Layer,
+    first: Conv2d,
+    residual: Conv2d,
 }
 
 /// Residual blocks of one width.
@@ -21,8 +21,8 @@ pub struct Stage {
 impl Stage {
     pub fn new(blocks: usize, width: usize, device: &Device) -> Self {
         let block = |_| Block {
-            first: Filter::rectified(3, 1, width, width).init(device),
-            residual: Filter::linear(3, width, width).init(device),
+            first: ConvConfig::rectified(3, 1, width, width).init(device),
+            residual: ConvConfig::linear(3, width, width).init(device),
         };
         Self { blocks: (0..blocks).map(block).collect() }
     }

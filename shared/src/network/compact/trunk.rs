@@ -7,7 +7,7 @@ use burn::tensor::{Device, Tensor};
 use super::Sizes;
 use super::stage::Stage;
 use crate::minutiae::MAP_CHANNELS;
-use crate::network::{Filter, Layer, unit};
+use crate::network::{Conv2d, ConvConfig, l2_normalize};
 
 /// Input pixels between neighbouring cells.
 pub const CELL_STRIDE: usize = 8;
@@ -17,7 +17,7 @@ pub const DESCRIPTOR_LEN: usize = 64;
 pub const MAP_PER_CELL: usize = 2;
 
 const MAP_VALUES: usize = MAP_PER_CELL * MAP_PER_CELL * MAP_CHANNELS;
-/// The map, the mask, the reliability and the gate, rounded up to whole vectors.
+/// The map, the mask, the reliability and the detector, rounded up to whole vectors.
 const HEAD_WIDTH: usize = (MAP_VALUES + 3).next_multiple_of(16);
 /// Pushes a descriptor's values towards ±1, since a template keeps only their signs.
 const SATURATION: f32 = 12.0;
@@ -25,14 +25,14 @@ const SATURATION: f32 = 12.0;
 /// The convolutional body that every output but the pose comes from.
 #[derive(Module, Debug)]
 pub struct Trunk {
-    filters: Layer,
-    to_fine: Layer,
+    filters: Conv2d,
+    to_fine: Conv2d,
     fine: Stage,
-    to_coarse: Layer,
+    to_coarse: Conv2d,
     coarse: Stage,
     minutiae: Stage,
-    descriptor_head: Layer,
-    map_head: Layer,
+    descriptor_head: Conv2d,
+    map_head: Conv2d,
 }
 
 /// The trunk's outputs for each cell, row by row: `[images, cells, channels]`.
@@ -45,7 +45,7 @@ pub struct CellFeatures {
     /// Logit that another impression would find this cell again.
     pub reliability: Tensor<3>,
     /// Logit that what the mask took for a finger is skin, and not some other pattern.
-    pub gate: Tensor<3>,
+    pub detector: Tensor<3>,
     /// The minutiae map, `[images, height, width, MAP_CHANNELS]`.
     pub map: Tensor<4>,
 }
@@ -54,14 +54,14 @@ impl Trunk {
     pub(super) fn new(sizes: &Sizes, device: &Device) -> Self {
         let Sizes { filters, fine, coarse, .. } = *sizes;
         Self {
-            filters: Filter::rectified(7, 2, 1, filters).init(device),
-            to_fine: Filter::rectified(3, 2, filters, fine.width).init(device),
+            filters: ConvConfig::rectified(7, 2, 1, filters).init(device),
+            to_fine: ConvConfig::rectified(3, 2, filters, fine.width).init(device),
             fine: Stage::new(fine.blocks, fine.width, device),
-            to_coarse: Filter::rectified(3, 2, fine.width, coarse.width).init(device),
+            to_coarse: ConvConfig::rectified(3, 2, fine.width, coarse.width).init(device),
             coarse: Stage::new(coarse.blocks, coarse.width, device),
             minutiae: Stage::new(sizes.minutiae_blocks, coarse.width, device),
-            descriptor_head: Filter::linear(1, coarse.width, DESCRIPTOR_LEN).init(device),
-            map_head: Filter::linear(1, coarse.width, HEAD_WIDTH).init(device),
+            descriptor_head: ConvConfig::linear(1, coarse.width, DESCRIPTOR_LEN).init(device),
+            map_head: ConvConfig::linear(1, coarse.width, HEAD_WIDTH).init(device),
         }
     }
 
@@ -81,15 +81,15 @@ impl Trunk {
             let channels = grid.dims()[3];
             grid.reshape([images, down * across, channels])
         };
-        let descriptors = unit(cells(self.descriptor_head.forward(branch.clone())));
+        let descriptors = l2_normalize(cells(self.descriptor_head.forward(branch.clone())));
         let head = cells(self.map_head.forward(branch));
         let map = head.clone().narrow(2, 0, MAP_VALUES);
         let map = map.reshape([images * down, across, MAP_PER_CELL, MAP_PER_CELL * MAP_CHANNELS]);
         CellFeatures {
-            descriptors: unit(soft_sign(descriptors * SATURATION)),
+            descriptors: l2_normalize(soft_sign(descriptors * SATURATION)),
             mask: head.clone().narrow(2, MAP_VALUES, 1),
             reliability: head.clone().narrow(2, MAP_VALUES + 1, 1),
-            gate: head.narrow(2, MAP_VALUES + 2, 1),
+            detector: head.narrow(2, MAP_VALUES + 2, 1),
             map: map.swap_dims(1, 2).reshape([
                 images,
                 down * MAP_PER_CELL,
@@ -101,10 +101,10 @@ impl Trunk {
 }
 
 impl CellFeatures {
-    /// Logit that each image is a fingerprint: the gate's mean over the mask, `[images, 1, 1]`.
+    /// Logit that each image is a fingerprint: the detector's mean over the mask, `[images, 1, 1]`.
     pub fn print_logit(&self) -> Tensor<3> {
         let weights = sigmoid(self.mask.clone().detach()).square() + 1e-6;
-        (self.gate.clone() * weights.clone()).sum_dim(1) / weights.sum_dim(1)
+        (self.detector.clone() * weights.clone()).sum_dim(1) / weights.sum_dim(1)
     }
 }
 

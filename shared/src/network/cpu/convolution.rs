@@ -3,12 +3,12 @@
 
 use super::integer::Rounded;
 use super::product::{Gathered, Strided, add_product};
-use crate::network::layer::Filter;
+use crate::network::conv::ConvConfig;
 
 /// Where each patch and each of its taps lie in a padded image.
 #[derive(Clone, Debug)]
 pub struct Convolution {
-    pub filter: Filter,
+    pub filter: ConvConfig,
     pub input_shape: [usize; 4],
     pub output_shape: [usize; 4],
     pub patches: Vec<u32>,
@@ -22,8 +22,8 @@ pub fn offsets(count: usize, stride: usize) -> Vec<u32> {
 }
 
 impl Convolution {
-    pub fn new(filter: Filter, input_shape: [usize; 4]) -> Self {
-        let Filter { size, padding, stride, inputs, outputs, .. } = filter;
+    pub fn new(filter: ConvConfig, input_shape: [usize; 4]) -> Self {
+        let ConvConfig { size, padding, stride, inputs, outputs, .. } = filter;
         let [images, height, width, channels] = input_shape;
         assert_eq!(channels, inputs, "a layer was given the wrong number of channels");
         let (height, width) = (height + 2 * padding[0], width + 2 * padding[1]);

@@ -4,7 +4,7 @@
 //! Both operands keep about three decimal digits, which is more than an 8-bit model's weights have.
 
 use super::convolution::Convolution;
-use crate::network::Filter;
+use crate::network::ConvConfig;
 use lanes::Sums;
 
 const LARGEST_INPUT: f32 = 4095.0;
@@ -41,7 +41,7 @@ fn round(value: f32) -> u16 {
 }
 
 impl Rounded {
-    pub fn new(filter: Filter, weight: &[f32]) -> Self {
+    pub fn new(filter: ConvConfig, weight: &[f32]) -> Self {
         let (outputs, run) = (filter.outputs, filter.size[1] * filter.inputs);
         // The taps of a pair are neighbours, so a filter's row of odd length ends in a pair with a zero.
         let zeros = vec![0.0; outputs];
@@ -205,7 +205,7 @@ mod tests {
     use crate::network::tensor;
 
     /// The largest difference from burn's convolution, as a share of the largest output.
-    fn error(filter: Filter, shape: [usize; 4], value: impl Fn(usize) -> f32) -> f32 {
+    fn error(filter: ConvConfig, shape: [usize; 4], value: impl Fn(usize) -> f32) -> f32 {
         let (device, convolution) = (Device::flex(), Convolution::new(filter, shape));
         let mut layer = filter.init(&device);
         let image: Vec<f32> = (0..convolution.input_len()).map(&value).collect();
@@ -230,7 +230,7 @@ mod tests {
             [(3, 1, 96, 32), (3, 2, 8, 48), (7, 2, 1, 16), (1, 1, 1024, 16)]
         {
             let filter =
-                Filter { rectified: stride == 2, ..Filter::rectified(side, stride, inputs, outputs) };
+                ConvConfig { rectified: stride == 2, ..ConvConfig::rectified(side, stride, inputs, outputs) };
             // Where every value is the same, every sum is as large as it can be.
             for values in [&varied as &dyn Fn(usize) -> f32, &|_| -1e6, &|_| 0.0] {
                 let error = error(filter, [1, 7, 5, inputs], values);

@@ -1,7 +1,7 @@
 //! A faster convolution and sampler for burn's CPU backend. The first computes what
-//! [`Layer::portable`] does.
+//! [`Conv2d::portable`] does.
 //!
-//! [`Layer::portable`]: super::Layer::portable
+//! [`Conv2d::portable`]: super::Conv2d::portable
 
 mod convolution;
 #[cfg(feature = "autodiff")]
@@ -17,7 +17,7 @@ use burn::backend::Flex;
 use burn::backend::flex::FlexTensor;
 use burn::tensor::{Tensor, TensorData};
 
-use super::layer::Filter;
+use super::conv::ConvConfig;
 use convolution::Convolution;
 use integer::Rounded;
 pub use prepared::Prepared;
@@ -43,7 +43,7 @@ pub struct Operands {
 }
 
 /// The layer's output; `None` for other devices, and for widths that do not fill vectors.
-pub fn convolve(filter: Filter, operands: &Operands, prepared: &Prepared) -> Option<Tensor<4>> {
+pub fn convolve(filter: ConvConfig, operands: &Operands, prepared: &Prepared) -> Option<Tensor<4>> {
     if SWITCHED_OFF.get() || !filter.outputs.is_multiple_of(product::LANES) {
         return None;
     }

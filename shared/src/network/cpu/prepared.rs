@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use burn::backend::flex::FlexTensor;
 
 use super::integer::Rounded;
-use crate::network::Filter;
+use crate::network::ConvConfig;
 
 /// The weight that was rounded last, and the result. Holding that tensor keeps its values
 /// unchanged and its address its own, so the address tells whether the layer has another now.
@@ -15,7 +15,7 @@ pub struct Prepared(Arc<Mutex<Option<Rounding>>>);
 type Rounding = (FlexTensor, Arc<Rounded>);
 
 impl Prepared {
-    pub(super) fn rounded(&self, filter: Filter, weight: &FlexTensor) -> Arc<Rounded> {
+    pub(super) fn rounded(&self, filter: ConvConfig, weight: &FlexTensor) -> Arc<Rounded> {
         let weight = weight.to_contiguous();
         let mut last = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         last.take_if(|(held, _)| !std::ptr::eq(held.storage::<f32>(), weight.storage()));
@@ -31,7 +31,7 @@ mod tests {
 
     #[test]
     fn weights_are_rounded_once_and_again_when_they_are_replaced() {
-        let (prepared, filter) = (Prepared::default(), Filter::linear(1, 2, 16));
+        let (prepared, filter) = (Prepared::default(), ConvConfig::linear(1, 2, 16));
         let weight = flex_tensor(vec![1.0; 32], [2, 16]);
         let first = prepared.rounded(filter, &weight);
         assert!(Arc::ptr_eq(&first, &prepared.rounded(filter, &weight.clone())));

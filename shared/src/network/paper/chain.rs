@@ -7,7 +7,7 @@ use burn::tensor::module::{avg_pool2d, max_pool2d};
 use burn::tensor::ops::{AvgPoolOptions, MaxPoolOptions};
 use burn::tensor::{Device, Tensor};
 
-use crate::network::{Filter, Layer};
+use crate::network::{Conv2d, ConvConfig};
 
 /// A step, before the number of channels that reach it is known.
 #[derive(Clone)]
@@ -77,7 +77,7 @@ pub struct Chain {
 /// One [`Plan`], built: it has a layer and its norm, or a pool, or a fork.
 #[derive(Module, Debug)]
 struct Step {
-    layer: Option<Layer>,
+    layer: Option<Conv2d>,
     norm: Option<BatchNorm>,
     fork: Vec<Chain>,
     #[module(skip)]
@@ -120,8 +120,8 @@ impl Builder<'_> {
                     let outputs = outputs.div_ceil(self.slim).next_multiple_of(16);
                     let padding = size.map(|side| if padded { side / 2 } else { 0 });
                     let filter =
-                        Filter { size, padding, stride, inputs: channels, outputs, rectified: false };
-                    step.layer = Some(Layer { bias: None, ..filter.init(self.device) });
+                        ConvConfig { size, padding, stride, inputs: channels, outputs, rectified: false };
+                    step.layer = Some(Conv2d { bias: None, ..filter.init(self.device) });
                     step.norm = Some(
                         BatchNormConfig::new(outputs)
                             .with_epsilon(1e-3)

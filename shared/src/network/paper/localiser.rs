@@ -7,7 +7,7 @@ use burn::tensor::{Device, Tensor};
 
 use super::chain::Pool;
 use super::{ALIGNED_SIDE, INPUT_SIDE};
-use crate::network::{Filter, Layer, sample, tensor};
+use crate::network::{Conv2d, ConvConfig, sample, tensor};
 
 /// The side of the window, in the input.
 const WINDOW_SIDE: f32 = 285.0;
@@ -22,10 +22,10 @@ const HIDDEN: usize = 64;
 /// Four convolutions, each pooled, then two fully connected layers.
 #[derive(Module, Debug)]
 pub struct Localiser {
-    convolutions: Vec<Layer>,
-    hidden: Layer,
+    convolutions: Vec<Conv2d>,
+    hidden: Conv2d,
     /// Starts at zero, which is the central window.
-    placement: Layer,
+    placement: Conv2d,
 }
 
 /// A window over each input, as [`sample`] takes it: both are `[images, 2]`.
@@ -40,14 +40,15 @@ pub struct Pose {
 impl Localiser {
     pub(super) fn new(device: &Device) -> Self {
         let mut inputs = 1;
-        let convolution =
-            |(size, outputs)| Filter::rectified(size, 1, std::mem::replace(&mut inputs, outputs), outputs);
+        let convolution = |(size, outputs)| {
+            ConvConfig::rectified(size, 1, std::mem::replace(&mut inputs, outputs), outputs)
+        };
         let convolutions = CONVOLUTIONS.map(convolution).map(|filter| filter.init(device)).into();
         Self {
             convolutions,
-            hidden: Filter::rectified(1, 1, (GLANCE_SIDE >> CONVOLUTIONS.len()).pow(2) * inputs, HIDDEN)
+            hidden: ConvConfig::rectified(1, 1, (GLANCE_SIDE >> CONVOLUTIONS.len()).pow(2) * inputs, HIDDEN)
                 .init(device),
-            placement: Filter::linear(1, HIDDEN, 3).init(device),
+            placement: ConvConfig::linear(1, HIDDEN, 3).init(device),
         }
     }
 

@@ -5,7 +5,7 @@ use burn::tensor::Tensor;
 
 use super::chain::{Builder, Chain, same};
 use crate::minutiae::{MAP_CHANNELS, MapLayout};
-use crate::network::{Filter, Layer};
+use crate::network::{Conv2d, ConvConfig};
 
 const MAP_SIDE: usize = 128;
 /// Pixels cropped from the top and the left of the 140 that are drawn.
@@ -32,14 +32,14 @@ pub fn map_layout() -> MapLayout {
 pub struct MapHead {
     coarse: Chain,
     fine: Chain,
-    head: Layer,
+    head: Conv2d,
 }
 
 impl MapHead {
     pub fn new(inputs: usize, builder: &Builder) -> Self {
         let (coarse, channels) = builder.chain(&[same(128, 3, 3), same(128, 7, 7)], inputs);
         let (fine, channels) = builder.chain(&[same(32, 3, 3)], channels);
-        Self { coarse, fine, head: Filter::linear(3, channels, MAP_CHANNELS).init(builder.device) }
+        Self { coarse, fine, head: ConvConfig::linear(3, channels, MAP_CHANNELS).init(builder.device) }
     }
 
     pub fn forward(&self, features: Tensor<4>) -> Tensor<4> {

@@ -13,7 +13,7 @@ use burn::module::Module;
 use burn::tensor::{Device, Tensor};
 use serde::{Deserialize, Serialize};
 
-use super::{Filter, Layer, sample};
+use super::{Conv2d, ConvConfig, sample};
 use crate::template::EMBEDDING_LEN;
 use chain::{Builder, Chain, Plan, same, valid};
 pub use localiser::{Localiser, Pose};
@@ -47,7 +47,7 @@ pub struct Design {
 pub struct Branch {
     /// All that comes before the pooling.
     pub modules: Chain,
-    project: Layer,
+    project: Conv2d,
 }
 
 /// A teacher or a student.
@@ -64,7 +64,7 @@ pub struct Network {
     minutiae: Option<Branch>,
     map_head: Option<MapHead>,
     /// In training, a layer for each branch that gives the logits of the fingers.
-    pub classifiers: Vec<Layer>,
+    pub classifiers: Vec<Conv2d>,
 }
 
 /// What a network makes of a batch.
@@ -90,7 +90,7 @@ impl Design {
         let builder = Builder { slim: self.slim, device };
         let branch = |plans: Vec<Plan>, inputs, length| {
             let (modules, channels) = builder.chain(&plans, inputs);
-            Branch { modules, project: Filter::linear(1, channels, length).init(device) }
+            Branch { modules, project: ConvConfig::linear(1, channels, length).init(device) }
         };
         if self.student {
             let (stem, channels) = builder.chain(&inception_v3::stem(), 1);
@@ -117,7 +117,9 @@ impl Design {
             minutiae_modules: Some(shared),
             minutiae: Some(branch(descent, shared_channels, half)),
             map_head: self.minutiae.then(|| MapHead::new(shared_channels, &builder)),
-            classifiers: (0..classifiers).map(|_| Filter::linear(1, half, fingers).init(device)).collect(),
+            classifiers: (0..classifiers)
+                .map(|_| ConvConfig::linear(1, half, fingers).init(device))
+                .collect(),
         }
     }
 }
@@ -155,6 +157,6 @@ impl Network {
 impl Outputs {
     /// The branches joined, of unit length: `[images, EMBEDDING_LEN]`.
     pub fn embedding(&self) -> Tensor<2> {
-        super::unit(Tensor::cat(self.branches.clone(), 3).flatten(0, 2))
+        super::l2_normalize(Tensor::cat(self.branches.clone(), 3).flatten(0, 2))
     }
 }

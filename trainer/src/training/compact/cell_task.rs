@@ -180,8 +180,8 @@ impl CellBatch {
         let of_prints = |all: &Tensor<3>| all.clone().narrow(0, 0, prints);
         let of_others = |all: &Tensor<3>| all.clone().narrow(0, prints, NON_PRINTS);
         let mask = of_prints(&mask);
-        let cells = (log_sigmoid(of_prints(&features.gate)) * mask.clone()).sum() / (mask.sum() + 1.0)
-            + log_sigmoid(-of_others(&features.gate)).mean();
+        let cells = (log_sigmoid(of_prints(&features.detector)) * mask.clone()).sum() / (mask.sum() + 1.0)
+            + log_sigmoid(-of_others(&features.detector)).mean();
         (cells + log_sigmoid(of_prints(&whole)).mean() + log_sigmoid(-of_others(&whole)).mean())
             * -GATE_WEIGHT
     }

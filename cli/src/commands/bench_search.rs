@@ -9,13 +9,13 @@ use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 use ridgeprint::template::EMBEDDING_LEN;
 use ridgeprint::{Disk, Gallery, Template};
+use ridgeprint_trainer::evaluation::Timing;
+use ridgeprint_trainer::random::Random;
+use ridgeprint_trainer::{dataset, files};
 use serde::Serialize;
 
 use super::Options;
 use super::recogniser::Recogniser;
-use crate::evaluation::Timing;
-use crate::random::Random;
-use crate::{dataset, files};
 
 /// The length of the exact list whose mates the scan should keep.
 const EXACT_TOP: usize = 50;

@@ -21,8 +21,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{Args, Parser, Subcommand};
 use ridgeprint::{Dpi, Model, Threshold};
-
-use crate::files;
+use ridgeprint_trainer::files;
 
 const EXIT_NO_MATCH: u8 = 1;
 pub const EXIT_ERROR: u8 = 2;

@@ -5,12 +5,12 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use clap::Args;
 use ridgeprint::matching::Calibration;
+use ridgeprint_trainer::evaluation::PairScores;
+use ridgeprint_trainer::{dataset, files};
 use serde::Serialize;
 
 use super::Options;
 use super::recogniser::Recogniser;
-use crate::evaluation::PairScores;
-use crate::{dataset, files};
 
 /// The scores at which a calibration's promise is checked.
 const CHECKED_SCORES: [f32; 3] = [20.0, 30.0, 40.0];

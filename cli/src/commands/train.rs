@@ -11,11 +11,11 @@ use ridgeprint::model::Precision;
 use ridgeprint::network::Architecture;
 use ridgeprint::network::compact::Sizes;
 use ridgeprint::network::paper::Design;
+use ridgeprint_trainer::files;
+use ridgeprint_trainer::training::{MinutiaeTask, Recipe, Run};
 
 use super::Options;
 use super::devices::DeviceChoice;
-use crate::files;
-use crate::training::{MinutiaeTask, Recipe, Run};
 
 /// Prints of the paper preset whose activations a CPU holds at once, on each core.
 const CPU_GROUP_PRINTS: u64 = 5;

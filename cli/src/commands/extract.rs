@@ -7,11 +7,11 @@ use clap::Args;
 use rayon::prelude::*;
 use ridgeprint::template::EMBEDDING_LEN;
 use ridgeprint::{Advice, Analysis};
+use ridgeprint_trainer::files;
 use serde::Serialize;
 
 use super::Options;
 use super::recogniser::Recogniser;
-use crate::files;
 
 #[derive(Args)]
 pub struct Extract {

@@ -8,8 +8,8 @@ use std::path::Path;
 use anyhow::Result;
 use ridgeprint::{Disk, Gallery, Model, ModelId, Template};
 
-use crate::files;
 use database::Database;
+use ridgeprint_trainer::files;
 
 pub trait Store {
     fn model_id(&self) -> ModelId;

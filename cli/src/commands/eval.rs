@@ -7,12 +7,14 @@ use clap::{Args, ValueEnum};
 use rayon::prelude::*;
 use ridgeprint::Template;
 use ridgeprint_peer::Minutiae;
+use ridgeprint_trainer::evaluation::{
+    Accuracy, Estimate, Figures, Labelled, Outcome, PairScores, Protocol, report,
+};
+use ridgeprint_trainer::{dataset, files};
 use serde::Serialize;
 
 use super::Options;
 use super::recogniser::Recogniser;
-use crate::evaluation::{Accuracy, Estimate, Figures, Labelled, Outcome, PairScores, Protocol, report};
-use crate::{dataset, files};
 
 #[derive(Args)]
 pub struct Eval {

@@ -9,9 +9,9 @@ use burn::tensor::{Device, Tensor};
 
 use super::cpu::{self, Operands, Prepared};
 
-/// The shape of a [`Layer`].
+/// The shape of a [`Conv2d`].
 #[derive(Clone, Copy, Debug)]
-pub struct Filter {
+pub struct ConvConfig {
     /// Taps down and across.
     pub size: [usize; 2],
     /// Zeros added above and below, and to the left and right.
@@ -26,7 +26,7 @@ pub struct Filter {
     pub rectified: bool,
 }
 
-impl Filter {
+impl ConvConfig {
     /// A square filter with no activation.
     pub fn linear(side: usize, inputs: usize, outputs: usize) -> Self {
         Self { rectified: false, ..Self::rectified(side, 1, inputs, outputs) }
@@ -38,9 +38,9 @@ impl Filter {
     }
 
     /// A layer of this shape whose weights are all zero.
-    pub fn init(self, device: &Device) -> Layer {
+    pub fn init(self, device: &Device) -> Conv2d {
         let taps = self.size[0] * self.size[1] * self.inputs;
-        Layer {
+        Conv2d {
             weight: Param::from_tensor(Tensor::zeros([taps, self.outputs], device)),
             bias: Some(Param::from_tensor(Tensor::zeros([self.outputs], device))),
             filter: self,
@@ -51,18 +51,18 @@ impl Filter {
 
 /// A convolution.
 #[derive(Module, Debug)]
-pub struct Layer {
+pub struct Conv2d {
     /// `[height × width × inputs, outputs]`.
     pub weight: Param<Tensor<2>>,
     /// `[outputs]`. A layer that is followed by a normalisation has none.
     pub bias: Option<Param<Tensor<1>>>,
     #[module(skip)]
-    pub(super) filter: Filter,
+    pub(super) filter: ConvConfig,
     #[module(skip)]
     pub(super) prepared: Prepared,
 }
 
-impl Layer {
+impl Conv2d {
     /// Convolves `input`.
     pub fn forward(&self, input: Tensor<4>) -> Tensor<4> {
         self.forward_onto(input, None)
@@ -81,7 +81,7 @@ impl Layer {
 
     /// The layer in burn's own operations: its definition, and what runs on a GPU.
     pub fn portable(&self, input: Tensor<4>, skip: Option<Tensor<4>>) -> Tensor<4> {
-        let Filter { size, padding, stride, inputs, outputs, rectified } = self.filter;
+        let ConvConfig { size, padding, stride, inputs, outputs, rectified } = self.filter;
         let weight = self.weight.val().reshape([size[0], size[1], inputs, outputs]).permute([3, 2, 0, 1]);
         let options = ConvOptions::new([stride; 2], padding, [1; 2], 1);
         let output = conv2d(input.permute([0, 3, 1, 2]), weight, self.bias.as_ref().map(Param::val), options);
@@ -91,7 +91,7 @@ impl Layer {
 }
 
 /// Scales `tensor` to unit length along its last axis.
-pub fn unit<const D: usize>(tensor: Tensor<D>) -> Tensor<D> {
+pub fn l2_normalize<const D: usize>(tensor: Tensor<D>) -> Tensor<D> {
     let squares = (tensor.clone() * tensor.clone()).sum_dim(D - 1);
     tensor * (squares + 1e-8).sqrt().recip()
 }

@@ -8,12 +8,12 @@ use rayon::prelude::*;
 use ridgeprint::Model;
 use ridgeprint::Template;
 use ridgeprint::gallery::check_id;
+use ridgeprint_trainer::{files, progress};
 use serde::Serialize;
 
 use super::Options;
 use super::recogniser::Recogniser;
 use crate::store::{self, Access, Store};
-use crate::{files, progress};
 
 /// Prints stored at a time, which is the most work that a killed run loses.
 const BATCH: usize = 512;

@@ -8,11 +8,12 @@ use std::process::ExitCode;
 use anyhow::{Result, bail};
 use clap::Args;
 use rayon::prelude::*;
+use ridgeprint_trainer::table;
 use serde::Serialize;
 
 use super::recogniser::Recogniser;
 use super::{EXIT_NO_MATCH, Options};
-use crate::{pair_list, table};
+use crate::pair_list;
 
 #[derive(Args)]
 pub struct Compare {

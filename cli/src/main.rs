@@ -1,16 +1,8 @@
 //! The `ridgeprint` command.
 
 mod commands;
-mod dataset;
-mod evaluation;
-mod files;
 mod pair_list;
-mod progress;
-mod random;
 mod store;
-mod synthesis;
-mod table;
-mod training;
 
 use std::process::ExitCode;
 

@@ -10,9 +10,9 @@ use ridgeprint::{Engine, Template};
 use serde::Serialize;
 
 use super::Options;
-use crate::evaluation::Timing;
-use crate::{dataset, files, training};
 use ridgeprint_peer::Minutiae;
+use ridgeprint_trainer::evaluation::Timing;
+use ridgeprint_trainer::{dataset, files, training};
 
 /// Prints timed from each folder, so that no one sensor decides the medians.
 const PRINTS_PER_FOLDER: usize = 40;

@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 use ridgeprint::Engine;
+use ridgeprint_trainer::dataset;
+use ridgeprint_trainer::evaluation::{Detection, Tradeoff, Trial, Trials};
 use serde::Serialize;
 
 use super::Options;
-use crate::dataset;
-use crate::evaluation::{Detection, Tradeoff, Trial, Trials};
 
 const SYNTHETIC_PRINTS: u64 = 200;
 

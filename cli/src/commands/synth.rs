@@ -7,11 +7,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use clap::{Args, value_parser};
 use rayon::prelude::*;
+use ridgeprint_trainer::synthesis::{DPI, Field, Flow, LabelledPrint, Pattern, Population, Sensor};
+use ridgeprint_trainer::{dataset, files};
 use serde_json::json;
 
 use super::Options;
-use crate::synthesis::{DPI, Field, Flow, LabelledPrint, Pattern, Population, Sensor};
-use crate::{dataset, files};
 
 #[derive(Args)]
 pub struct Synth {

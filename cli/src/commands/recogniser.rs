@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use rayon::prelude::*;
 use ridgeprint::{Analysis, Comparison, Dpi, Engine, Model, Template, Threshold};
+use ridgeprint_trainer::evaluation::Labelled;
+use ridgeprint_trainer::files;
 
 use super::Options;
-use crate::evaluation::Labelled;
-use crate::files;
 use crate::store::Store;
 
 /// The pairs of a set grow as its square: this many prints make 50 million.
