@@ -17,7 +17,12 @@ impl Random {
 
     /// Another stream, which can be used apart from this one.
     pub fn split(&mut self) -> Self {
-        Self::keyed(&[self.0.random()])
+        Self::keyed(&[self.key()])
+    }
+
+    /// A number that no other draw will give.
+    pub fn key(&mut self) -> u64 {
+        self.0.random()
     }
 
     pub fn between(&mut self, low: f32, high: f32) -> f32 {

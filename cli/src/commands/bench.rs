@@ -3,16 +3,19 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use burn::tensor::Device;
 use clap::Args;
 use rayon::prelude::*;
-use ridgeprint::network::with_burns_convolution;
+use ridgeprint::network::compact::Sizes;
+use ridgeprint::network::{Architecture, with_burns_convolution};
 use ridgeprint::{Engine, Template};
 use serde::Serialize;
 
 use super::Options;
 use ridgeprint_peer::Minutiae;
 use ridgeprint_trainer::evaluation::Timing;
-use ridgeprint_trainer::{dataset, files, training};
+use ridgeprint_trainer::training::probe::Setup;
+use ridgeprint_trainer::{dataset, files};
 
 /// Prints timed from each folder, so that no one sensor decides the medians.
 const PRINTS_PER_FOLDER: usize = 40;
@@ -118,9 +121,10 @@ impl Bench {
 /// The same steps with Ridgeprint's convolution and with burn's, on one thread.
 fn training_steps() -> Result<Race> {
     rayon::ThreadPoolBuilder::new().num_threads(1).build()?.install(|| {
-        let (mut race, mut ours, mut theirs) = (Race::default(), training::stepper()?, training::stepper()?);
+        let student = || Setup::new(Architecture::Compact(Sizes::STUDENT)).on(&[Device::flex()]);
+        let (mut race, mut ours, mut theirs) = (Race::default(), student()?, student()?);
         for _ in 0..LONG_RUNS {
-            let (ours, theirs) = race.run(&mut ours, || with_burns_convolution(&mut theirs));
+            let (ours, theirs) = race.run(|| ours.steps(1), || with_burns_convolution(|| theirs.steps(1)));
             ours.and(theirs)?;
         }
         Ok(race)

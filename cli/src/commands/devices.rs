@@ -6,7 +6,7 @@ use clap::ValueEnum;
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum DeviceChoice {
-    /// A hardware GPU if there is one, else the CPU
+    /// A discrete GPU if there is one, else the CPU
     Auto,
     Cpu,
     /// Any Vulkan, Metal or DirectX 12 adapter, even a software one
@@ -25,7 +25,8 @@ impl DeviceChoice {
     pub fn open(self) -> Result<Vec<Device>> {
         let hardware = || open(DeviceKind::DiscreteGpu(0)).or_else(|| open(DeviceKind::IntegratedGpu(0)));
         let gpus: Vec<Device> = match self {
-            Self::Auto => hardware().into_iter().collect(),
+            // An integrated GPU is often slower than the cores beside it.
+            Self::Auto => open(DeviceKind::DiscreteGpu(0)).into_iter().collect(),
             Self::Cpu => Vec::new(),
             Self::Gpu => {
                 let any = hardware().or_else(|| Device::wgpu_options().init().ok());

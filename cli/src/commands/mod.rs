@@ -8,6 +8,7 @@ mod compare;
 mod devices;
 mod eval;
 mod extract;
+mod gpu_check;
 mod index;
 mod recogniser;
 mod search;
@@ -64,6 +65,8 @@ enum Command {
     Train(train::Train),
     /// Distil a student from a teacher
     Distill(train::Distill),
+    /// Hold a GPU's losses, gradients and templates to the CPU's, and time it
+    GpuCheck(gpu_check::GpuCheck),
 }
 
 #[derive(Args)]
@@ -117,6 +120,7 @@ impl Cli {
             Command::Synth(command) => command.run(options),
             Command::Train(command) => command.run(options),
             Command::Distill(command) => command.run(options),
+            Command::GpuCheck(command) => command.run(options),
         }?;
         Ok(ExitCode::SUCCESS)
     }

@@ -19,6 +19,9 @@ use super::devices::DeviceChoice;
 
 /// Prints of the paper preset whose activations a CPU holds at once, on each core.
 const CPU_GROUP_PRINTS: u64 = 5;
+/// Groups of the compact preset in a step, and how often each is used, for each GPU.
+pub const GPU_GROUPS: u64 = 6;
+pub const GPU_ECHOES: u64 = 3;
 
 #[derive(Args)]
 pub struct Train {
@@ -67,6 +70,9 @@ struct Training {
     /// Parts of a step that run side by side. For compact each adds eight fingers; for paper they share the batch
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..=1024))]
     groups: Option<u64>,
+    /// How often the compact preset uses each group that it renders [default: 1 on a CPU, 3 on a GPU]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..=16))]
+    echoes: Option<u64>,
     /// Prints in a step of the paper preset
     #[arg(long, value_name = "N", default_value_t = 30, value_parser = value_parser!(u64).range(1..=4096))]
     batch: u64,
@@ -76,8 +82,8 @@ struct Training {
     /// Divide every Inception width of the paper preset by this, for a quick trial
     #[arg(long, value_name = "N", conflicts_with = "from", value_parser = value_parser!(u8).range(1..))]
     slim: Option<u8>,
-    /// Fingers that the compact preset's embedding is fitted to at the end
-    #[arg(long, value_name = "N", default_value_t = 8000, value_parser = value_parser!(u64).range(2..))]
+    /// Fingers that the compact preset's embedding is refitted to at the end; 0 for none
+    #[arg(long, value_name = "N", default_value_t = 8000)]
     embedding_fingers: u64,
     /// Leave out the aligner: one of the paper's ablations
     #[arg(long, conflicts_with = "from")]
@@ -129,14 +135,18 @@ impl Training {
             |path: &Path| if path == "shipped" { Ok(Model::shipped()) } else { files::read_model(path) };
         let from = self.from.as_deref().map(read).transpose()?;
         let architecture = self.architecture(from.as_ref(), teacher.as_ref())?;
-        let is_student = teacher.is_some() || architecture == Architecture::Compact(Sizes::STUDENT);
-        // Every layer of a compact student has its twin in the teacher.
+        let precision = match &from {
+            _ if teacher.is_some() => Precision::Int8,
+            Some(model) => model.precision(),
+            None => Precision::F16,
+        };
+        // A compact student shares its aligner and its first layer with its teacher.
         let twin = teacher.clone().filter(|teacher| Preset::of(teacher) == Preset::Compact);
         let devices = self.device.open()?;
         let run = Run {
             recipe: self.recipe(architecture, teacher.is_some(), &devices)?,
             architecture,
-            precision: if is_student { Precision::Int8 } else { Precision::F16 },
+            precision,
             start_from: from.or(twin),
             teacher,
             data: self.data,
@@ -191,15 +201,16 @@ impl Training {
 
     fn recipe(&self, architecture: Architecture, distilling: bool, devices: &[Device]) -> Result<Recipe> {
         let Self { batch, embedding_fingers, minutiae, seed, .. } = *self;
-        let least_groups =
-            if devices == [Device::flex()] { batch.div_ceil(CPU_GROUP_PRINTS) } else { devices.len() as u64 };
+        let (on_cpu, count) = (devices == [Device::flex()], devices.len() as u64);
         let (steps, rate, groups) = match architecture {
-            Architecture::Compact(_) => (
-                if distilling { 5_000 } else { 9_000 },
-                0.003,
-                self.groups.unwrap_or(2 * devices.len() as u64),
-            ),
-            Architecture::Paper(_) => (140_000, 0.001, self.groups.unwrap_or(least_groups).min(batch)),
+            Architecture::Compact(_) => {
+                let groups = self.groups.unwrap_or(if on_cpu { 2 } else { GPU_GROUPS * count });
+                (if distilling { 5_000 } else { 9_000 }, 0.003, groups)
+            }
+            Architecture::Paper(_) => {
+                let least_groups = if on_cpu { batch.div_ceil(CPU_GROUP_PRINTS) } else { count };
+                (140_000, 0.001, self.groups.unwrap_or(least_groups).min(batch))
+            }
         };
         let gentler = if self.from.is_some() { 5 } else { 1 };
         let steps = self.steps.unwrap_or(steps / gentler);
@@ -210,6 +221,7 @@ impl Training {
             steps,
             validate_every,
             groups,
+            echoes: self.echoes.unwrap_or(if on_cpu { 1 } else { GPU_ECHOES }),
             batch,
             augmented: !self.no_augmentation,
             embedding_fingers,

@@ -9,11 +9,14 @@ use crate::network::compact::{CELL_STRIDE, MAP_PER_CELL};
 
 /// Directions that the map tells apart.
 pub const MAP_CHANNELS: usize = 6;
+/// The channels of a refined map. After the directions' come, for the nearest minutia, the offset to
+/// it in map pixels, the cosine and sine of its direction, and 1 for an ending or −1 for a bifurcation.
+pub const REFINED_CHANNELS: usize = MAP_CHANNELS + 5;
 
 /// Peaks lower than this share of a perfect one are not minutiae.
 const LOWEST_PEAK: f32 = 0.25;
 
-/// How a map, stored as `[height, width, MAP_CHANNELS]`, lies over an image.
+/// How a map, stored as `[height, width, channels]`, lies over an image.
 #[derive(Clone, Copy, Debug)]
 pub struct MapLayout {
     /// Map pixels in a row.
@@ -56,44 +59,80 @@ impl MapLayout {
         })
     }
 
+    /// The index of each pixel that a minutia's spot reaches, its offset to the minutia, and the
+    /// spot's height there.
+    fn spot(&self, minutia: &Minutia) -> impl Iterator<Item = (usize, Point, f32)> {
+        let centre = (minutia.position - Point::new(self.origin, self.origin)) * self.stride.recip();
+        let reach = 4.0 * self.sigma;
+        let near =
+            move |at: f32, len: usize| (at - reach).ceil() as usize..((at + reach + 1.0) as usize).min(len);
+        near(centre.y, self.height).flat_map(move |y| {
+            near(centre.x, self.width).map(move |x| {
+                let offset = centre - Point::new(x as f32, y as f32);
+                (y * self.width + x, offset, (-offset.dot(offset) / (2.0 * self.sigma * self.sigma)).exp())
+            })
+        })
+    }
+
     /// Draws `minutiae`, given in image pixels.
     pub fn encode(&self, minutiae: &[Minutia]) -> Vec<f32> {
-        let mut map = vec![0.0; self.width * self.height * MAP_CHANNELS];
-        let reach = 4.0 * self.sigma;
-        let near = |at: f32, len: usize| (at - reach).ceil() as usize..((at + reach + 1.0) as usize).min(len);
-        for minutia in minutiae {
-            let centre = (minutia.position - Point::new(self.origin, self.origin)) * self.stride.recip();
-            let weights = self.direction_weights(minutia.radians);
-            for y in near(centre.y, self.height) {
-                for x in near(centre.x, self.width) {
-                    let offset = Point::new(x as f32, y as f32) - centre;
-                    let spot = (-offset.dot(offset) / (2.0 * self.sigma * self.sigma)).exp();
-                    let pixel = &mut map[(y * self.width + x) * MAP_CHANNELS..];
-                    pixel.iter_mut().zip(weights).for_each(|(value, weight)| *value += spot * weight);
+        self.draw::<MAP_CHANNELS>(minutiae).into_flattened()
+    }
+
+    /// The same with [`REFINED_CHANNELS`]. `endings` has the last of them for each minutia.
+    pub fn encode_refined(&self, minutiae: &[Minutia], endings: &[f32]) -> Vec<f32> {
+        let mut map = self.draw::<REFINED_CHANNELS>(minutiae);
+        let mut highest = vec![0.0; map.len()];
+        for (minutia, &ending) in minutiae.iter().zip(endings) {
+            let direction = Point::towards(minutia.radians);
+            for (pixel, offset, height) in self.spot(minutia) {
+                if height > highest[pixel] {
+                    highest[pixel] = height;
+                    map[pixel][MAP_CHANNELS..].copy_from_slice(&[
+                        offset.x,
+                        offset.y,
+                        direction.x,
+                        direction.y,
+                        ending,
+                    ]);
                 }
+            }
+        }
+        map.into_flattened()
+    }
+
+    fn draw<const CHANNELS: usize>(&self, minutiae: &[Minutia]) -> Vec<[f32; CHANNELS]> {
+        let mut map = vec![[0.0; CHANNELS]; self.width * self.height];
+        for minutia in minutiae {
+            let weights = self.direction_weights(minutia.radians);
+            for (pixel, _, height) in self.spot(minutia) {
+                map[pixel].iter_mut().zip(weights).for_each(|(value, weight)| *value += height * weight);
             }
         }
         map
     }
 
-    /// Finds the minutiae in `map`, in image pixels, the surest first.
+    /// The sum of the directions' channels at the top of a minutia's spot.
+    pub fn peak_heat(&self) -> f32 {
+        self.direction_weights(0.0).iter().sum()
+    }
+
+    /// Finds the minutiae in `map`, plain or refined, in image pixels, the surest first.
     pub fn decode(&self, map: &[f32]) -> Vec<Minutia> {
-        let (pixels, _) = map.as_chunks::<MAP_CHANNELS>();
-        let perfect: f32 = self.direction_weights(0.0).iter().sum();
-        let values = pixels.iter().map(|pixel| pixel.iter().sum::<f32>() / perfect).collect();
+        let pixels: Vec<&[f32]> = map.chunks_exact(map.len() / (self.width * self.height)).collect();
+        let perfect = self.peak_heat();
+        let values = pixels.iter().map(|pixel| pixel[..MAP_CHANNELS].iter().sum::<f32>() / perfect).collect();
         let heat = Plane { width: self.width, height: self.height, values };
         let mut minutiae: Vec<Minutia> = (0..pixels.len())
             .filter(|&index| heat.values[index] >= LOWEST_PEAK && is_peak(&heat, index))
             .map(|index| {
                 let peak = Point::in_grid(index, self.width);
-                let offset = Point::new(
-                    summit(&heat, peak, Point::new(1.0, 0.0)),
-                    summit(&heat, peak, Point::new(0.0, 1.0)),
-                );
-                let pulls = pixels[index].iter().enumerate();
-                let direction = pulls.fold(Point::default(), |sum, (channel, &value)| {
-                    sum + Point::towards(channel_radians(channel)) * value
-                });
+                let (offset, direction) = match pixels[index][MAP_CHANNELS..] {
+                    [x, y, cos, sin, _] => {
+                        (Point::new(x.clamp(-1.0, 1.0), y.clamp(-1.0, 1.0)), Point::new(cos, sin))
+                    }
+                    _ => (summit(&heat, peak), mean_direction(pixels[index])),
+                };
                 Minutia {
                     position: (peak + offset) * self.stride + Point::new(self.origin, self.origin),
                     radians: direction.radians(),
@@ -114,8 +153,17 @@ fn is_peak(heat: &Plane, index: usize) -> bool {
         .all(|other| (heat.values[other], other) <= (heat.values[index], index))
 }
 
-/// How far along `step` from `peak` lies the top of the Gaussian through it and its neighbours.
-fn summit(heat: &Plane, peak: Point, step: Point) -> f32 {
-    let [before, top, after] = [peak - step, peak, peak + step].map(|at| heat.at(at).max(0.02).ln());
-    (0.5 * (after - before) / (2.0 * top - before - after).max(1e-3)).clamp(-0.5, 0.5)
+/// The offset from `peak` to the top of the Gaussian through it and its neighbours.
+fn summit(heat: &Plane, peak: Point) -> Point {
+    let along = |step: Point| {
+        let [before, top, after] = [peak - step, peak, peak + step].map(|at| heat.at(at).max(0.02).ln());
+        (0.5 * (after - before) / (2.0 * top - before - after).max(1e-3)).clamp(-0.5, 0.5)
+    };
+    Point::new(along(Point::new(1.0, 0.0)), along(Point::new(0.0, 1.0)))
+}
+
+fn mean_direction(channels: &[f32]) -> Point {
+    let pulls =
+        channels.iter().enumerate().map(|(channel, &value)| Point::towards(channel_radians(channel)) * value);
+    pulls.fold(Point::default(), |sum, pull| sum + pull)
 }

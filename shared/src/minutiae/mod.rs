@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::geometry::Point;
 pub use iso::{iso_record, read_iso_record};
-pub use map::{MAP_CHANNELS, MapLayout};
+pub use map::{MAP_CHANNELS, MapLayout, REFINED_CHANNELS};
 
 /// A place where a ridge ends or splits.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

@@ -18,6 +18,18 @@ pub enum Precision {
     Int8,
 }
 
+impl super::Model {
+    /// The number format of this model's weights.
+    pub fn precision(&self) -> Precision {
+        let has = |dtype| self.tensors.values().any(|tensor| tensor.dtype == dtype);
+        match (has(Dtype::I8), has(Dtype::F16)) {
+            (true, _) => Precision::Int8,
+            (_, true) => Precision::F16,
+            _ => Precision::F32,
+        }
+    }
+}
+
 /// A tensor as it lies in the file.
 #[derive(Clone)]
 pub struct StoredTensor {

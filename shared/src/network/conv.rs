@@ -1,13 +1,29 @@
 //! The one kind of layer that has weights. Tensors are channels-last,
 //! `[images, height, width, channels]`, and a fully connected layer is a 1×1 convolution.
 
+use std::cell::Cell;
+
+use burn::backend::tensor::FloatTensor;
+use burn::backend::{Backend, DispatchKindConversion, DispatchTensor};
 use burn::module::{Module, Param};
 use burn::tensor::activation::relu;
 use burn::tensor::module::conv2d;
 use burn::tensor::ops::ConvOptions;
 use burn::tensor::{Device, Tensor};
 
-use super::cpu::{self, Operands, Prepared};
+use super::cpu::{self, Prepared};
+
+thread_local! {
+    static ONLY_BURNS: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Runs `work` with burn's own convolution on this thread, in order to time the two side by side.
+pub fn with_burns_convolution<T>(work: impl FnOnce() -> T) -> T {
+    let before = ONLY_BURNS.replace(true);
+    let result = work();
+    ONLY_BURNS.set(before);
+    result
+}
 
 /// The shape of a [`Conv2d`].
 #[derive(Clone, Copy, Debug)]
@@ -37,13 +53,20 @@ impl ConvConfig {
         Self { size: [side; 2], padding: [side / 2; 2], stride, inputs, outputs, rectified: true }
     }
 
+    /// The shape of the output for an input of this one.
+    pub fn output_shape(&self, [images, height, width, _]: [usize; 4]) -> [usize; 4] {
+        let along =
+            |axis: usize, len: usize| (len + 2 * self.padding[axis] - self.size[axis]) / self.stride + 1;
+        [images, along(0, height), along(1, width), self.outputs]
+    }
+
     /// A layer of this shape whose weights are all zero.
     pub fn init(self, device: &Device) -> Conv2d {
         let taps = self.size[0] * self.size[1] * self.inputs;
         Conv2d {
             weight: Param::from_tensor(Tensor::zeros([taps, self.outputs], device)),
             bias: Some(Param::from_tensor(Tensor::zeros([self.outputs], device))),
-            filter: self,
+            config: self,
             prepared: Prepared::default(),
         }
     }
@@ -57,7 +80,7 @@ pub struct Conv2d {
     /// `[outputs]`. A layer that is followed by a normalisation has none.
     pub bias: Option<Param<Tensor<1>>>,
     #[module(skip)]
-    pub(super) filter: ConvConfig,
+    pub(super) config: ConvConfig,
     #[module(skip)]
     pub(super) prepared: Prepared,
 }
@@ -73,20 +96,72 @@ impl Conv2d {
         let bias = self
             .bias
             .as_ref()
-            .map_or_else(|| Tensor::zeros([self.filter.outputs], &input.device()), Param::val);
+            .map_or_else(|| Tensor::zeros([self.config.outputs], &input.device()), Param::val);
         let operands = Operands { input, weight: self.weight.val(), bias, skip };
-        cpu::convolve(self.filter, &operands, &self.prepared)
-            .unwrap_or_else(|| self.portable(operands.input, operands.skip))
+        self.fast(&operands).unwrap_or_else(|| self.portable(operands.input, operands.skip))
     }
 
-    /// The layer in burn's own operations: its definition, and what runs on a GPU.
+    /// The output by this crate's own kernels, where they apply.
+    fn fast(&self, operands: &Operands) -> Option<Tensor<4>> {
+        if ONLY_BURNS.get() {
+            return None;
+        }
+        #[cfg(feature = "gpu")]
+        if let Some(output) = super::gpu::convolve(self.config, operands) {
+            return Some(output);
+        }
+        cpu::convolve(self.config, operands, &self.prepared)
+    }
+
+    /// The layer in burn's own operations: its definition, and what runs on WebGPU.
     pub fn portable(&self, input: Tensor<4>, skip: Option<Tensor<4>>) -> Tensor<4> {
-        let ConvConfig { size, padding, stride, inputs, outputs, rectified } = self.filter;
+        let ConvConfig { size, padding, stride, inputs, outputs, rectified } = self.config;
         let weight = self.weight.val().reshape([size[0], size[1], inputs, outputs]).permute([3, 2, 0, 1]);
         let options = ConvOptions::new([stride; 2], padding, [1; 2], 1);
         let output = conv2d(input.permute([0, 3, 1, 2]), weight, self.bias.as_ref().map(Param::val), options);
         let output = skip.into_iter().fold(output.permute([0, 2, 3, 1]), Tensor::add);
         if rectified { relu(output) } else { output }
+    }
+}
+
+/// The tensors that a layer works on.
+pub(super) struct Operands {
+    pub input: Tensor<4>,
+    weight: Tensor<2>,
+    bias: Tensor<1>,
+    skip: Option<Tensor<4>>,
+}
+
+/// The input, the weight and the bias; and the skip.
+type Primitives<B> = ([FloatTensor<B>; 3], Option<FloatTensor<B>>);
+
+impl Operands {
+    /// The tensors as `B` holds them; `None` if they are another backend's.
+    pub fn primitives<B: Backend>(&self) -> Option<Primitives<B>>
+    where
+        DispatchTensor: DispatchKindConversion<B>,
+    {
+        let input = self.input.clone().try_into_primitive::<B>().ok()?;
+        let weight = self.weight.clone().try_into_primitive::<B>().ok()?;
+        let bias = self.bias.clone().try_into_primitive::<B>().ok()?;
+        let skip = self.skip.clone().map(Tensor::try_into_primitive::<B>).transpose().ok()?;
+        Some(([input, weight, bias], skip))
+    }
+}
+
+#[cfg(feature = "autodiff")]
+impl Operands {
+    pub fn is_autodiff(&self) -> bool {
+        self.input.is_autodiff() || self.weight.is_autodiff()
+    }
+
+    pub fn autodiff(&self) -> Self {
+        Self {
+            input: self.input.clone().autodiff(),
+            weight: self.weight.clone().autodiff(),
+            bias: self.bias.clone().autodiff(),
+            skip: self.skip.clone().map(Tensor::autodiff),
+        }
     }
 }
 

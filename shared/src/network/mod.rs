@@ -1,8 +1,12 @@
 //! The networks, defined once for training, the command and the browser.
 
+#[cfg(feature = "autodiff")]
+mod autodiff;
 pub mod compact;
 mod conv;
 mod cpu;
+#[cfg(feature = "gpu")]
+mod gpu;
 pub mod paper;
 mod sampler;
 mod weights;
@@ -10,8 +14,7 @@ mod weights;
 use burn::tensor::{Device, Tensor, TensorData};
 use serde::{Deserialize, Serialize};
 
-pub use conv::{Conv2d, ConvConfig, l2_normalize};
-pub use cpu::with_burns_convolution;
+pub use conv::{Conv2d, ConvConfig, l2_normalize, with_burns_convolution};
 pub use sampler::sample;
 pub use weights::{Array, Parameters, Weights, parameter_id};
 

@@ -146,7 +146,8 @@ impl Bed {
                 };
             let winding: i32 = (0..4).map(crossing).sum();
             (winding != 0).then(|| Minutia {
-                position: (Point::in_grid(site, self.width) - Point::new(1.0, 1.0) * (RADIUS as f32 - 0.5))
+                position: (Point::in_grid(site, self.width) - Point::new(1.0, 1.0) * (RADIUS as f32 - 0.5)
+                    + zero_of(std::array::from_fn(phase)))
                     * SCALE,
                 radians: normals[site].turned(Point::new(0.0, -winding as f32)).radians(),
                 confidence: 1.0,
@@ -159,4 +160,12 @@ impl Bed {
         };
         all.iter().filter(|a| !all.iter().any(|b| cancel(a, b))).copied().collect()
     }
+}
+
+/// Where a field is zero, from the middle of a unit square, given its `corners` clockwise from the top left.
+fn zero_of(corners: [Point; 4]) -> Point {
+    let [a, b, c, d] = corners;
+    let (middle, across, down) = ((a + b + c + d) * 0.25, (b + c - a - d) * 0.5, (c + d - a - b) * 0.5);
+    let within = |part: f32| (part / (across.cross(down) + 1e-12)).clamp(-0.5, 0.5);
+    Point::new(within(down.cross(middle)), within(middle.cross(across)))
 }

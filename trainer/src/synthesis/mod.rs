@@ -1,9 +1,11 @@
 //! Synthetic fingerprints with exact labels, and new impressions of real ones.
 //!
 //! A [`Flow`] of ridges grows into a [`Skin`]; skins grown from one flow are twins. A [`Touch`]
-//! presses a skin on a [`Sensor`]. Lengths are pixels at 500 dpi unless a name says otherwise.
+//! presses a skin on a [`Sensor`], or holds it to a camera. Lengths are pixels at 500 dpi unless a name says otherwise.
 
+mod camera;
 mod field;
+mod flaws;
 mod flow;
 mod growth;
 mod marks;
@@ -17,6 +19,7 @@ mod warp;
 mod waves;
 
 pub use field::Field;
+pub use flaws::Flaws;
 pub use flow::Flow;
 pub use non_print::non_print;
 pub use pattern::Pattern;

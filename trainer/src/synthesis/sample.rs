@@ -3,7 +3,7 @@
 use ridgeprint::geometry::Point;
 use ridgeprint::{Dpi, Image, Minutia};
 
-use super::{Field, Flow, Pattern, Sensor, Shape, Skin, Touch, Warp};
+use super::{Field, Flaws, Flow, Pattern, Sensor, Shape, Skin, Touch, Warp};
 use crate::random::Random;
 
 const SIZE: [usize; 2] = [352, 416];
@@ -76,7 +76,8 @@ impl Sample {
             touch: Shape::of_touch(random.between(0.2, 0.9), random),
             finger: Shape::unchanged(random),
         };
-        let touch = Touch { size: SIZE, warp, pressed: warp.pixel, wear: random.between(0.1, 0.7) };
+        let wear = random.between(0.1, 0.7);
+        let touch = Touch { size: SIZE, warp, pressed: warp.pixel, wear, flaws: Flaws::default() };
         let impression = touch.impress(skin, *sensor, random);
 
         let shows = |minutia: &Minutia| {

@@ -18,6 +18,8 @@ pub struct Skin {
     pub area: Field,
     /// See [`Flow::centre`].
     pub centre: Point,
+    /// See [`Flow::lean`].
+    pub lean: f32,
     /// Known exactly for a synthetic finger, and for a real one only from its labels.
     pub minutiae: Option<Vec<Minutia>>,
     pub is_real: bool,
@@ -46,6 +48,7 @@ impl Skin {
                 ridges,
                 area: flow.area.clone(),
                 centre: flow.centre,
+                lean: flow.lean,
                 minutiae: Some(minutiae),
                 is_real: false,
             }
@@ -57,7 +60,21 @@ impl Skin {
         let levelling =
             Preprocessing { dpi: DPI, mean_radius: 10, deviation_radius: 16, deviation_floor: 0.01 };
         let ridges = levelling.apply(image).map(|value| -0.8 * value);
-        Self { ridges, area: flow.area.clone(), centre: flow.centre, minutiae: None, is_real: true }
+        Self {
+            ridges,
+            area: flow.area.clone(),
+            centre: flow.centre,
+            lean: flow.lean,
+            minutiae: None,
+            is_real: true,
+        }
+    }
+
+    /// 1 if the line that begins at `minutia` is a ridge, which makes it an ending; −1 if it is a
+    /// valley, which makes it a bifurcation; and between them if pressure could make it either.
+    pub fn ending(&self, minutia: &Minutia) -> f32 {
+        let ahead = |pixels: f32| self.ridges.at(minutia.position + Point::towards(minutia.radians) * pixels);
+        (ahead(4.0) + ahead(7.0)).clamp(-1.0, 1.0)
     }
 
     /// A random point on the finger, or its centre if it has hardly any area.

@@ -4,7 +4,7 @@ use ridgeprint::geometry::Point;
 use ridgeprint::image::Plane;
 
 use super::field::{Grain, Undulation, add_noise};
-use super::{Field, Sensor, Skin, Warp, marks};
+use super::{Field, Flaws, Sensor, Shape, Skin, Warp, marks};
 use crate::random::Random;
 
 /// How a finger meets the sensor.
@@ -16,6 +16,7 @@ pub struct Touch {
     pub pressed: Point,
     /// 0 for clean skin, 1 for the driest, wettest or most worn that is still of use.
     pub wear: f32,
+    pub flaws: Flaws,
 }
 
 /// What a sensor saw.
@@ -27,14 +28,54 @@ pub struct Impression {
 }
 
 impl Touch {
+    /// Any touch from a careful one to the worst that is still of use, in a square of `side` pixels.
+    /// It has the skin's `anchor` in the middle, and lies `radians` clockwise of upright.
+    pub fn draw(
+        skin: &Skin,
+        finger: Shape,
+        side: usize,
+        (anchor, radians): (Point, f32),
+        random: &mut Random,
+    ) -> Self {
+        let middle = Point::new(0.5, 0.5) * side as f32;
+        Self {
+            size: [side; 2],
+            warp: Warp { pixel: middle, anchor, radians, touch: Shape::of_any_touch(random), finger },
+            pressed: middle + random.offset(30.0),
+            // A real print brings wear of its own.
+            wear: random.between(0.0, if skin.is_real { 0.8 } else { 1.2 }),
+            flaws: Flaws::draw(random),
+        }
+    }
+
     pub fn impress(&self, skin: &Skin, sensor: Sensor, random: &mut Random) -> Impression {
+        let (ink, contact) = self.ink(skin, random);
+        sensor.capture(&ink, contact, random)
+    }
+
+    /// The empty platen after this touch, with the faint print that it left.
+    pub fn residue(&self, skin: &Skin, random: &mut Random) -> Impression {
+        let ((ink, contact), strength) = (self.ink(skin, random), random.scale_between(0.03, 0.12));
+        Sensor::Optical.capture(&ink.map(|ink| strength * ink), Field(contact.0.map(|_| 0.0)), random)
+    }
+
+    /// The skin's ridges and area, where they fall in the impression.
+    pub(super) fn unrolled(&self, skin: &Skin) -> (Plane, Field) {
         let [width, height] = self.size;
         let [x, y] = Field::of_points(width, height, |pixel| self.warp.to_skin(pixel));
         let area = Field(x.0.zip(&y.0, |x, y| skin.area.at(Point::new(x, y))));
-        let contact = Field(self.oval(random).0.zip(&area.0, f32::min));
         let ridges = x
             .expanded(width, height)
             .zip(&y.expanded(width, height), |x, y| skin.ridges.at(Point::new(x, y)));
+        (ridges, area)
+    }
+
+    /// 1 where a ridge touches and 0 where nothing does; and where the finger makes contact.
+    fn ink(&self, skin: &Skin, random: &mut Random) -> (Plane, Field) {
+        let [width, height] = self.size;
+        let (ridges, area) = self.unrolled(skin);
+        let contact = Field(self.oval(random).0.zip(&area.0, f32::min));
+        let ridges = self.flaws.smear(ridges, random);
 
         let mut relief = self
             .smudged(&ridges, random)
@@ -48,7 +89,7 @@ impl Touch {
         let ink = relief.zip(&contact.expanded(width, height), |relief, contact| {
             (0.5 + sharpness * relief).clamp(0.0, 1.0) * (2.5 * contact - 0.25).clamp(0.0, 1.0)
         });
-        sensor.capture(&ink, contact, random)
+        (self.flaws.soil(ink, random), contact)
     }
 
     /// 1 where the finger is pressed flat and 0 where it curves away.
@@ -81,7 +122,7 @@ impl Touch {
     }
 
     /// The ridges, wiped out in patches.
-    fn smudged(&self, ridges: &Plane, random: &mut Random) -> Plane {
+    pub(super) fn smudged(&self, ridges: &Plane, random: &mut Random) -> Plane {
         let patches = Undulation::new(random.scale_between(10.0, 30.0), 1.0, random);
         let onset = 2.6 - 2.2 * self.wear * random.between(0.0, 1.0);
         let clarity = Field::from_fn(ridges.width, ridges.height, |pixel| {
@@ -90,8 +131,8 @@ impl Touch {
         ridges.zip(&clarity.expanded(ridges.width, ridges.height), |ridge, clarity| ridge * clarity)
     }
 
-    fn crease(&self, relief: &mut Plane, random: &mut Random) {
-        let density = self.wear * random.between(0.0, 1.0).powi(4) / 3000.0;
+    pub(super) fn crease(&self, relief: &mut Plane, random: &mut Random) {
+        let density = self.wear * random.between(0.0, 1.0).powi(4) / 3000.0 + self.flaws.creases;
         let (radians, spread) = (random.radians(), random.between(0.1, 1.0));
         for _ in 0..(relief.values.len() as f32 * density + random.between(0.0, 1.0)) as usize {
             let line = marks::somewhere(

@@ -5,12 +5,52 @@ use ridgeprint::geometry::Point;
 use super::field::Undulation;
 use crate::random::Random;
 
+/// From the middle of a finger to its side.
+const HALF_WIDTH: f32 = 150.0;
+/// Of the fixed-point iteration that inverts a shape.
+const MOST_ITERATIONS: usize = 30;
+
 /// A smooth change of shape about the origin.
 #[derive(Clone, Copy)]
 pub struct Shape {
     /// The images of the x and y axes.
     axes: [Point; 2],
     drift: [Undulation; 2],
+    slip: Slip,
+    /// How much the sides are foreshortened, as a camera sees them or a rolled finger leaves them.
+    bulge: f32,
+}
+
+/// Plastic distortion (Cappelli, Maio and Maltoni): the middle of a finger sticks to the platen, while
+/// the skin around it is dragged and twisted along.
+#[derive(Clone, Copy, Default)]
+struct Slip {
+    centre: Point,
+    /// The radius that sticks, and the reciprocal of the width of the ring that stretches.
+    radius: f32,
+    steepness: f32,
+    shift: Point,
+    twist_radians: f32,
+}
+
+impl Slip {
+    fn draw(random: &mut Random) -> Self {
+        let width = random.between(70.0, 170.0);
+        Self {
+            centre: random.offset(50.0),
+            radius: random.between(0.0, 70.0),
+            steepness: width.recip(),
+            shift: Point::towards(random.radians()) * (width * random.between(0.0, 0.2)),
+            twist_radians: random.between(-0.14, 0.14),
+        }
+    }
+
+    fn at(&self, point: Point) -> Point {
+        let from_centre = point - self.centre;
+        let along = ((from_centre.length() - self.radius) * self.steepness).clamp(0.0, 1.0);
+        (self.shift + from_centre.turned(Point::new(0.0, self.twist_radians)))
+            * (along * along * (3.0 - 2.0 * along))
+    }
 }
 
 impl Shape {
@@ -21,6 +61,8 @@ impl Shape {
         Self {
             axes: [Point::new(1.0 + squeeze, shear) * size, Point::new(shear, 1.0 - squeeze) * size],
             drift: [(); 2].map(|()| Undulation::new(reach, drift * reach, random)),
+            slip: Slip::default(),
+            bulge: 0.0,
         }
     }
 
@@ -31,9 +73,13 @@ impl Shape {
 
     /// Enough of a change, with a mirror image half the time, to make one finger another.
     pub fn of_another_finger(random: &mut Random) -> Self {
-        let mut shape = Self::new(0.07, 0.04, random.between(0.0, 0.07), random);
-        shape.axes[0] = shape.axes[0] * random.sign();
-        shape
+        let shape = Self::new(0.07, 0.04, random.between(0.0, 0.07), random);
+        if random.chance(0.5) { shape } else { shape.mirrored() }
+    }
+
+    pub fn mirrored(mut self) -> Self {
+        self.axes[0] = self.axes[0] * -1.0;
+        self
     }
 
     /// How skin gives under one touch; a `force` of 1 is a careless one.
@@ -41,15 +87,41 @@ impl Shape {
         Self::new(0.03, 0.028 * force, 0.05 * force, random)
     }
 
+    /// The same for any touch at all. Some are dragged or rolled, and some are at the wrong scale.
+    pub fn of_any_touch(random: &mut Random) -> Self {
+        let mut shape = Self::of_touch(random.between(0.2, 1.4), random);
+        if random.chance(0.3) {
+            shape.slip = Slip::draw(random);
+        }
+        if random.chance(0.2) {
+            shape.bulge = random.between(-0.05, 0.14);
+        }
+        if random.chance(0.15) {
+            let size = random.scale_between(0.8, 1.25);
+            shape.axes = shape.axes.map(|axis| axis * size);
+        }
+        shape
+    }
+
     fn apply(&self, point: Point) -> Point {
         let [x, y] = self.drift.map(|drift| drift.at(point) - drift.at(Point::default()));
-        self.axes[0] * (point.x + x) + self.axes[1] * (point.y + y)
+        let (slip, squared) = (self.slip.at(point), (point.x / HALF_WIDTH).powi(2));
+        let bulge = self.bulge * point.x * squared / (1.0 + 0.4 * squared);
+        self.axes[0] * (point.x + x + slip.x + bulge) + self.axes[1] * (point.y + y + slip.y)
     }
 
     fn undo(&self, target: Point) -> Point {
         let [a, b] = self.axes;
         let solve = |error: Point| Point::new(error.cross(b), a.cross(error)) * a.cross(b).recip();
-        (0..5).fold(solve(target), |guess, _| guess + solve(target - self.apply(guess)))
+        let mut guess = solve(target);
+        for _ in 0..MOST_ITERATIONS {
+            let step = solve(target - self.apply(guess));
+            guess += step;
+            if step.length() < 0.1 {
+                break;
+            }
+        }
+        guess
     }
 }
 
@@ -88,7 +160,7 @@ mod tests {
     fn a_warp_and_its_inverse_agree_to_within_a_pixel() {
         for seed in 0..200 {
             let random = &mut Random::keyed(&[seed]);
-            let (touch, finger) = (Shape::of_touch(1.4, random), Shape::of_another_finger(random));
+            let (touch, finger) = (Shape::of_any_touch(random), Shape::of_another_finger(random));
             let warp = Warp {
                 pixel: random.offset(50.0),
                 anchor: random.offset(50.0),

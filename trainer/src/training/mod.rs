@@ -1,27 +1,29 @@
 //! Training a teacher, and distilling a student from it.
 //!
-//! One loop serves every preset. A [`Course`](course::Course) supplies what differs: the network,
+//! One loop serves every preset. A [`Task`](task::Task) supplies what differs: the network,
 //! its data and its losses. `docs/training.md` has the reasons.
 
 mod checkpoint;
 mod compact;
 mod corpus;
-mod course;
-mod learner;
+mod optimiser;
 mod paper;
+mod prefetch;
+pub mod probe;
 mod run;
 mod run_folder;
+mod task;
 #[cfg(test)]
 mod tests;
+mod trainer;
 mod validation;
 
 use std::fmt;
 
-use anyhow::Result;
 use burn::tensor::{Device, Int, Tensor, TensorData};
-use ridgeprint::network::compact::Sizes;
 use serde::{Deserialize, Serialize};
 
+pub use compact::{GROUP_FINGERS, GROUP_IMAGES};
 pub use run::Run;
 
 /// The options that decide what a run learns. A resumed run keeps those it began with.
@@ -30,13 +32,15 @@ pub struct Recipe {
     pub steps: u64,
     /// Steps between the validations that pick the best weights.
     pub validate_every: u64,
-    /// Parts of a step whose gradients are found side by side, and averaged.
+    /// Parts of a step. For `compact` each has eight fingers; for `paper` they share the batch.
     pub groups: u64,
+    /// How often the `compact` preset uses each group that it renders.
+    pub echoes: u64,
     /// Prints in a step of the `paper` preset.
     pub batch: u64,
     /// Whether those are changed at random.
     pub augmented: bool,
-    /// Fingers that the `compact` preset's embedding is fitted to.
+    /// Fingers that the `compact` preset's projections are refitted to at the end.
     pub embedding_fingers: u64,
     pub minutiae: MinutiaeTask,
     /// At its peak.
@@ -60,27 +64,6 @@ impl fmt::Display for Recipe {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         formatter.write_str(&serde_json::to_string(self).map_err(|_| fmt::Error)?)
     }
-}
-
-/// Something that takes one step of training the compact student on the CPU, data and update
-/// included, each time it is called.
-pub fn stepper() -> Result<impl FnMut() -> Result<()>> {
-    let recipe = Recipe {
-        steps: u64::MAX,
-        validate_every: u64::MAX,
-        groups: 1,
-        batch: 1,
-        augmented: true,
-        embedding_fingers: 0,
-        minutiae: MinutiaeTask::All,
-        learning_rate: 0.003,
-        seed: 0,
-    };
-    let devices = [Device::flex()];
-    let course =
-        compact::Course::new(Sizes::STUDENT, recipe, corpus::Corpus::default(), false, None, &devices)?;
-    let mut learner = learner::Learner::new(course, recipe, None, &devices);
-    Ok(move || learner.advance().map(drop))
 }
 
 /// A tensor's values.

@@ -4,22 +4,26 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use burn::tensor::{Bytes, Device};
+use burn::tensor::Device;
 use ridgeprint::matching::Calibration;
 use ridgeprint::model::{Description, Precision};
 use ridgeprint::network::{Architecture, Parameters, Weights};
 use ridgeprint::{Dpi, Model};
 
+use super::Recipe;
 use super::checkpoint::{Checkpoint, Progress};
+use super::compact::CompactTask;
 use super::corpus::Corpus;
-use super::course::Course;
-use super::learner::Learner;
+use super::paper::PaperTask;
 use super::run_folder::{RunFolder, describe};
+use super::task::Task;
+use super::trainer::{Start, Trainer};
 use super::validation::{Assessed, Validation};
-use super::{Recipe, compact, paper};
 use crate::progress;
 
 const CHECKPOINT_EVERY: Duration = Duration::from_secs(120);
+/// How often the losses are read, which makes a GPU wait.
+const MEASURE_EVERY: Duration = Duration::from_secs(2);
 
 /// What to train, and where.
 pub struct Run {
@@ -47,16 +51,20 @@ impl Run {
         if let Some(checkpoint) = &checkpoint {
             self.adopt(checkpoint, &corpus)?;
         }
-        let (recipe, devices, teacher) = (self.recipe, &self.devices[..], self.teacher.as_ref());
-        let validation = Validation::new(&corpus, &devices[0])?;
-        let descent =
-            Descent { run: &self, folder: &folder, validation, fingers: corpus.fingers.len(), started };
-        let warm = self.start_from.is_some();
+        let (recipe, devices) = (self.recipe, &self.devices[..]);
+        // A GPU would compile kernels for each size of print, so it validates only what needs one.
+        let validation = match self.architecture {
+            Architecture::Compact(_) => Validation::new(&corpus, &Device::flex())?,
+            Architecture::Paper(_) => Validation::new(&corpus, &devices[0])?,
+        };
+        let training =
+            TrainingLoop { run: &self, folder: &folder, validation, fingers: corpus.fingers.len(), started };
         match self.architecture {
-            Architecture::Compact(sizes) => descent
-                .follow(compact::Course::new(sizes, recipe, corpus, warm, teacher, devices)?, checkpoint),
-            Architecture::Paper(design) => descent
-                .follow(paper::Course::new(design, recipe, corpus, warm, teacher, devices)?, checkpoint),
+            Architecture::Compact(sizes) => {
+                training.follow(CompactTask::new(sizes, recipe, corpus, devices), checkpoint)
+            }
+            Architecture::Paper(design) => training
+                .follow(PaperTask::new(design, recipe, corpus, self.start_from.is_some())?, checkpoint),
         }?;
         Ok(folder.model())
     }
@@ -79,7 +87,7 @@ impl Run {
 }
 
 /// A run under way.
-struct Descent<'a> {
+struct TrainingLoop<'a> {
     run: &'a Run,
     folder: &'a RunFolder,
     validation: Validation,
@@ -87,29 +95,37 @@ struct Descent<'a> {
     started: Instant,
 }
 
-impl Descent<'_> {
+impl TrainingLoop<'_> {
     fn in_time(&self) -> bool {
         self.run.time_limit.is_none_or(|limit| self.started.elapsed() < limit)
     }
 
-    fn follow<C: Course>(&self, course: C, checkpoint: Option<Checkpoint>) -> Result<()> {
-        let Run { recipe, start_from, devices, architecture, .. } = self.run;
-        let inherited = checkpoint.as_ref().map(|saved| &saved.model).or(start_from.as_ref());
-        let mut learner = Learner::new(course, *recipe, inherited, devices);
+    fn follow<T: Task>(&self, task: T, checkpoint: Option<Checkpoint>) -> Result<()> {
+        let Run { recipe, start_from, teacher, devices, architecture, .. } = self.run;
+        let start = Start {
+            inherited: checkpoint.as_ref().map(|saved| &saved.model).or(start_from.as_ref()),
+            teacher: teacher.as_ref(),
+            step: checkpoint.as_ref().map_or(0, |saved| saved.progress.step),
+        };
+        let mut trainer = Trainer::new(task, *recipe, start, devices)?;
         let mut best = None;
         if let Some(saved) = checkpoint {
-            learner.optimiser = learner.optimiser.from_bytes(Bytes::from_bytes_vec(saved.optimiser))?;
-            (learner.step, best) = (saved.progress.step, saved.best);
+            trainer.optimiser.restore(saved.optimiser, &devices[0])?;
+            best = saved.best;
         } else if start_from.as_ref().is_some_and(|model| model.description().architecture == *architecture) {
             // Fine-tuning has to beat the model that it starts from.
-            let start = self.assess_latest(&learner)?;
+            let start = self.assess_latest(&trainer)?;
             self.folder.record(0, &[], 0.0, Some(start.report))?;
             best = Some(start);
         }
 
-        let mut best = self.descend(&mut learner, best)?;
-        if let Some(weights) = learner.course.complete(&best.model, &|| self.in_time())? {
-            best = self.assess(&weights, best.report.step)?;
+        let mut best = self.descend(&mut trainer, best)?;
+        if let Some(weights) = trainer.task.refit(&best.model, &|| self.in_time())? {
+            let refitted = self.assess(&weights, best.report.step)?;
+            eprintln!("with the embedding refitted: {}", describe(refitted.report));
+            if refitted.report.cosine_separation > best.report.cosine_separation {
+                best = refitted;
+            }
         }
         self.folder.write_model(&best.model)?;
         eprintln!("kept the weights of step {}: {}", best.report.step, describe(best.report));
@@ -120,32 +136,34 @@ impl Descent<'_> {
     }
 
     /// Steps until the end or the time limit, and returns the best model of the whole run.
-    fn descend<C: Course>(&self, learner: &mut Learner<C>, mut best: Option<Assessed>) -> Result<Assessed> {
-        let Recipe { steps, validate_every, .. } = learner.recipe;
-        let bar = progress::bar(steps, learner.step, "steps");
-        let (mut saved, mut history) = (Instant::now(), Vec::new());
-        while learner.step < steps {
-            if let Some(news) = learner.course.prepare(learner.step, &learner.network)? {
-                bar.suspend(|| eprintln!("step {}: {news}", learner.step));
-            }
-            let measures = learner.advance()?;
-            bar.set_message(format!(", loss {:.3}", measures.values().sum::<f32>()));
+    fn descend<T: Task>(&self, trainer: &mut Trainer<T>, mut best: Option<Assessed>) -> Result<Assessed> {
+        let Recipe { steps, validate_every, .. } = trainer.recipe;
+        let bar = progress::bar(steps, trainer.step(), "steps");
+        let (mut saved, mut measured, mut history) = (Instant::now(), Instant::now(), Vec::new());
+        while trainer.step() < steps {
+            trainer.advance()?;
             bar.inc(1);
-            history.push(measures);
-
-            let (step, stopping, elapsed) = (learner.step, !self.in_time(), saved.elapsed());
+            let (step, stopping) = (trainer.step(), !self.in_time());
             let due = step.is_multiple_of(validate_every) || step == steps;
-            if !(due || stopping || elapsed >= CHECKPOINT_EVERY) {
+            let saving = due || stopping || saved.elapsed() >= CHECKPOINT_EVERY;
+            if saving || measured.elapsed() >= MEASURE_EVERY {
+                history.extend(trainer.measures()?);
+                let latest = history.last().into_iter().flat_map(|measures| measures.values());
+                bar.set_message(format!(", loss {:.3}", latest.sum::<f32>()));
+                measured = Instant::now();
+            }
+            if !saving {
                 continue;
             }
-            let latest = (due || stopping).then(|| self.assess_latest(learner)).transpose()?;
+            let elapsed = saved.elapsed();
+            let latest = (due || stopping).then(|| self.assess_latest(trainer)).transpose()?;
             let report = latest.as_ref().map(|latest| latest.report);
             let leader = latest.map(|latest| latest.or_better(best.clone()));
             // Only planned validations are remembered, so where a run was stopped never changes its end.
             if due {
                 best.clone_from(&leader);
             }
-            self.save(learner, best.clone())?;
+            self.save(trainer, best.clone())?;
             bar.suspend(|| {
                 self.folder.record(step, &std::mem::take(&mut history), elapsed.as_secs_f64(), report)
             })?;
@@ -156,7 +174,7 @@ impl Descent<'_> {
             }
             saved = Instant::now();
         }
-        best.map_or_else(|| self.assess_latest(learner), Ok)
+        best.map_or_else(|| self.assess_latest(trainer), Ok)
     }
 
     fn model(&self, weights: &Weights, precision: Precision) -> Model {
@@ -170,10 +188,10 @@ impl Descent<'_> {
     }
 
     /// Validates the latest weights as they would be released.
-    fn assess_latest<C: Course>(&self, learner: &Learner<C>) -> Result<Assessed> {
-        let mut weights = learner.network.weights();
-        learner.course.release(&mut weights, learner.step);
-        self.assess(&weights, learner.step)
+    fn assess_latest<T: Task>(&self, trainer: &Trainer<T>) -> Result<Assessed> {
+        let mut weights = trainer.network.weights();
+        trainer.task.release(&mut weights, trainer.step());
+        self.assess(&weights, trainer.step())
     }
 
     fn assess(&self, weights: &Weights, step: u64) -> Result<Assessed> {
@@ -181,16 +199,16 @@ impl Descent<'_> {
         assessed.with_context(|| format!("validation failed at step {step}; the last checkpoint is intact, and a lower --learning-rate may help"))
     }
 
-    fn save<C: Course>(&self, learner: &Learner<C>, best: Option<Assessed>) -> Result<()> {
-        let (step, weights) = (learner.step, learner.network.weights());
+    fn save<T: Task>(&self, trainer: &Trainer<T>, best: Option<Assessed>) -> Result<()> {
+        let (step, weights) = (trainer.step(), trainer.network.weights());
         ensure!(
             weights.values().flat_map(|array| &array.values).all(|value| value.is_finite()),
             "the weights stopped being finite at step {step}; the last checkpoint is intact"
         );
         let checkpoint = Checkpoint {
-            progress: Progress { recipe: learner.recipe, step, fingers: self.fingers },
+            progress: Progress { recipe: trainer.recipe, step, fingers: self.fingers },
             model: self.model(&weights, Precision::F32),
-            optimiser: learner.optimiser.into_bytes()?.to_vec(),
+            optimiser: trainer.optimiser.save()?,
             best,
         };
         checkpoint.save(&self.folder.checkpoint())

@@ -9,7 +9,7 @@ use anyhow::{Result, bail, ensure};
 use ridgeprint::Model;
 
 use super::checkpoint::Checkpoint;
-use super::learner::Measures;
+use super::trainer::Measures;
 use super::validation::Report;
 use crate::files;
 
@@ -70,8 +70,11 @@ impl RunFolder {
     }
 }
 
-pub fn describe(Report { eer, separation, .. }: Report) -> String {
-    format!("validation EER {:.2}%, separation {separation:.2}", 100.0 * eer)
+pub fn describe(Report { eer, separation, cosine_eer, cosine_separation, .. }: Report) -> String {
+    let [eer, cosine_eer] = [eer, cosine_eer].map(|share| 100.0 * share);
+    format!(
+        "validation EER {eer:.2}%, separation {separation:.2}; by cosine {cosine_eer:.2}%, {cosine_separation:.2}"
+    )
 }
 
 /// The mean of each loss over the steps that had it.

@@ -1,17 +1,21 @@
 //! Checking a model on fingers that it never trains on, and fitting its first score scale to them.
+//!
+//! Good models make no errors on a few dozen clean fingers, and so could not be ranked by them. Each
+//! held-out finger therefore comes again as its mirror image, badly pressed, beside synthetic twins.
 
 use anyhow::Result;
 use burn::tensor::Device;
 use rayon::prelude::*;
 use ridgeprint::matching::Calibration;
-use ridgeprint::{Engine, Image, Model, Template};
+use ridgeprint::{Dpi, Engine, Image, Model, Template};
 use serde::{Deserialize, Serialize};
 
 use super::corpus::Corpus;
 use crate::evaluation::{Labelled, PairScores};
-use crate::synthesis::Population;
+use crate::random::Random;
+use crate::synthesis::{Flow, Pattern, Sensor, Shape, Skin, Touch};
 
-/// With fewer held-out fingers than this that have two impressions, synthetic ones make up the number.
+/// Synthetic fingers make up this number, or are as many as the real ones if that is more.
 const FEWEST_FINGERS: usize = 40;
 /// Apart from the seeds that people give `synth`, whose output may be the training data.
 const SEED: u64 = u64::MAX;
@@ -28,6 +32,7 @@ pub struct Report {
     /// How many of the impostors' deviations a genuine pair lies above their mean, on average. This
     /// picks the best model: on a few dozen fingers the EER moves in steps too coarse for that.
     pub separation: f64,
+    pub cosine_separation: f64,
 }
 
 /// A calibrated model, and how well it did.
@@ -57,11 +62,12 @@ impl Validation {
             .par_iter()
             .map(|finger| finger.prints.iter().map(|path| corpus.image(path)).collect());
         let mut fingers: Vec<Vec<Image>> = real.collect::<Result<_>>()?;
-        let impressions = |finger| {
-            Population::new(SEED).finger(finger as u64).impressions(2).map(|print| print.image).collect()
-        };
-        let paired = fingers.iter().filter(|prints| prints.len() > 1).count();
-        fingers.par_extend((paired..FEWEST_FINGERS).into_par_iter().map(impressions));
+        let paired: Vec<_> = fingers.iter().filter(|prints| prints.len() > 1).collect();
+        let families = FEWEST_FINGERS.saturating_sub(2 * paired.len()).max(paired.len()).div_ceil(2);
+        let mut harder: Vec<_> =
+            paired.par_iter().enumerate().map(|(index, prints)| mirrored(index, prints)).collect();
+        harder.par_extend((0..families).into_par_iter().flat_map_iter(twins));
+        fingers.extend(harder);
         let numbered = fingers.into_iter().enumerate();
         let prints =
             numbered.flat_map(|(finger, images)| images.into_iter().map(move |image| (finger, image)));
@@ -79,16 +85,49 @@ impl Validation {
         let scores = PairScores::measure(&prints, model.description().architecture.measure());
         let eer = |scores: &PairScores| scores.tradeoff().map_or(1.0, |tradeoff| tradeoff.equal_error_rate());
         let impostors = scores.compared_impostors();
+        let cosines = PairScores::measure(&prints, Template::cosine);
         let report = Report {
             step,
             eer: eer(&scores),
-            cosine_eer: eer(&PairScores::measure(&prints, Template::cosine)),
+            cosine_eer: eer(&cosines),
             separation: separation(&scores.genuine(), &impostors),
+            cosine_separation: separation(&cosines.genuine(), &cosines.compared_impostors()),
         };
         let calibration =
             Calibration::fit(&[impostors]).map_or(Calibration::unknown(), |fit| fit.lowered(MARGIN));
         Ok(Assessed { model: model.with_calibration(calibration), report })
     }
+}
+
+/// The first two impressions of a real finger, as those of another finger.
+fn mirrored(index: usize, prints: &[Image]) -> Vec<Image> {
+    let random = &mut Random::keyed(&[SEED, 0, index as u64]);
+    let shape = Shape::unchanged(random).mirrored();
+    prints[..2]
+        .iter()
+        .map(|print| pressed(&Skin::of_print(print, &Flow::estimate(print)), shape, random))
+        .collect()
+}
+
+/// Two impressions each of two synthetic fingers with one flow.
+fn twins(family: usize) -> [Vec<Image>; 2] {
+    let random = &mut Random::keyed(&[SEED, 1, family as u64]);
+    let flow = Pattern::draw(random).flow(random);
+    let grow = Skin::twins(&flow, random);
+    [(); 2].map(|()| {
+        let (skin, shape) = (grow(random), Shape::unchanged(random));
+        (0..2).map(|_| pressed(&skin, shape, random)).collect()
+    })
+}
+
+/// Any touch of `skin`, sometimes at any angle, and sometimes on a small sensor.
+fn pressed(skin: &Skin, shape: Shape, random: &mut Random) -> Image {
+    let side = *random.pick(&[192, 256, 352, 352]);
+    let radians = if random.chance(0.25) { random.radians() } else { random.normal(0.25) };
+    let anchor = skin.centre + random.offset(30.0);
+    let touch = Touch::draw(skin, shape, side, (anchor, radians), random);
+    let grey = touch.impress(skin, Sensor::draw(random), random).grey;
+    Image::from_plane(&grey, Dpi::default()).expect("the impression has a usable size")
 }
 
 fn separation(genuine: &[f32], impostors: &[f32]) -> f64 {

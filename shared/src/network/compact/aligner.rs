@@ -62,9 +62,20 @@ impl Aligner {
 
     /// Collects the votes of normalised images, `[images, height, width, 1]`.
     pub fn forward(&self, images: Tensor<4>) -> Votes {
-        let device = images.device();
+        Votes::new(self.grid(images))
+    }
+
+    /// The votes as the last layer gives them, `[images, down, across, channels]`.
+    pub fn grid(&self, images: Tensor<4>) -> Tensor<4> {
         let features = self.quarter.forward(self.halve.forward(self.filters.forward(images)));
-        let output = self.head.forward(self.context.forward(features, &std::convert::identity));
+        self.head.forward(self.context.forward(features, &std::convert::identity))
+    }
+}
+
+impl Votes {
+    /// Reads a [grid](Aligner::grid).
+    pub fn new(output: Tensor<4>) -> Self {
+        let device = output.device();
         let [images, down, across, channels] = output.dims();
         let output = output.reshape([images, down * across, channels]);
         let part = |start, len| output.clone().narrow(2, start, len);
@@ -77,7 +88,7 @@ impl Aligner {
             (0..TURNS).map(move |turn| ((wave / 2 + 1) as f32 * turn_radians(turn) - phase).cos())
         });
         let weight = sigmoid(part(0, 1).detach()) * sigmoid(part(1, 1)) + 1e-6;
-        Votes {
+        Self {
             mask: part(0, 1),
             weight: weight.clone() / weight.sum_dim(1),
             centre: part(2, 2) * OFFSET_SCALE + place.clone(),
@@ -85,9 +96,7 @@ impl Aligner {
             turn: part(4, 2 * HARMONICS).matmul(tensor(waves.collect(), [1, 2 * HARMONICS, TURNS], &device)),
         }
     }
-}
 
-impl Votes {
     /// The weighted mean of one of the votes' opinions, `[images, channels]`.
     pub fn pooled(&self, opinion: &Tensor<3>) -> Tensor<2> {
         (opinion.clone() * self.weight.clone()).sum_dim(1).squeeze_dim(1)

@@ -12,7 +12,7 @@ use burn::module::Module;
 use burn::tensor::Device;
 
 pub use aligner::{Aligner, TURNS, VOTE_STRIDE, Votes, turn_radians};
-pub use embedder::{Branch, Embedder};
+pub use embedder::Embedder;
 pub use sizes::{Sizes, StageSize};
 pub use trunk::{CELL_STRIDE, CellFeatures, DESCRIPTOR_LEN, MAP_PER_CELL, Trunk};
 

@@ -26,22 +26,32 @@ pub struct Sizes {
     pub minutiae_blocks: usize,
     /// Anchors in each of the embedder's two branches.
     pub anchors: usize,
+    /// Whether the embedder's branches pool features of their own, and the map is refined. In the
+    /// first model both pool the descriptors.
+    #[serde(default)]
+    pub separate_branches: bool,
 }
 
 impl Sizes {
-    /// The network that ships.
+    /// The network that `distill` trains.
     pub const STUDENT: Self = Self {
         filters: 32,
-        aligner: Some(StageSize { width: 48, blocks: 3 }),
+        aligner: Some(StageSize { width: 64, blocks: 3 }),
         fine: StageSize { width: 48, blocks: 1 },
-        coarse: StageSize { width: 96, blocks: 1 },
+        coarse: StageSize { width: 96, blocks: 2 },
         minutiae_blocks: 1,
-        anchors: 896,
+        anchors: 512,
+        separate_branches: true,
     };
 
-    /// The student with a deeper minutiae branch. Every student layer has its twin here, so
-    /// distillation starts from the teacher's weights instead of from nothing.
-    pub const TEACHER: Self = Self { minutiae_blocks: 3, ..Self::STUDENT };
+    /// A wider and deeper trunk, with three times the arithmetic. Its aligner is the student's, which
+    /// inherits it and so trains it through both runs.
+    pub const TEACHER: Self = Self {
+        fine: StageSize { width: 64, blocks: 2 },
+        coarse: StageSize { width: 160, blocks: 3 },
+        anchors: 768,
+        ..Self::STUDENT
+    };
 
     pub(crate) fn is_reasonable(&self) -> bool {
         let stages = [self.aligner.unwrap_or(self.fine), self.fine, self.coarse];

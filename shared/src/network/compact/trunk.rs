@@ -6,7 +6,7 @@ use burn::tensor::{Device, Tensor};
 
 use super::Sizes;
 use super::stage::Stage;
-use crate::minutiae::MAP_CHANNELS;
+use crate::minutiae::{MAP_CHANNELS, REFINED_CHANNELS};
 use crate::network::{Conv2d, ConvConfig, l2_normalize};
 
 /// Input pixels between neighbouring cells.
@@ -16,9 +16,8 @@ pub const DESCRIPTOR_LEN: usize = 64;
 /// Minutiae-map pixels along each side of a cell.
 pub const MAP_PER_CELL: usize = 2;
 
-const MAP_VALUES: usize = MAP_PER_CELL * MAP_PER_CELL * MAP_CHANNELS;
-/// The map, the mask, the reliability and the detector, rounded up to whole vectors.
-const HEAD_WIDTH: usize = (MAP_VALUES + 3).next_multiple_of(16);
+/// The mask, the reliability and the detector.
+const CELL_LOGITS: usize = 3;
 /// Pushes a descriptor's values towards ±1, since a template keeps only their signs.
 const SATURATION: f32 = 12.0;
 
@@ -32,6 +31,7 @@ pub struct Trunk {
     coarse: Stage,
     minutiae: Stage,
     descriptor_head: Conv2d,
+    map_hidden: Option<Conv2d>,
     map_head: Conv2d,
 }
 
@@ -46,13 +46,17 @@ pub struct CellFeatures {
     pub reliability: Tensor<3>,
     /// Logit that what the mask took for a finger is skin, and not some other pattern.
     pub detector: Tensor<3>,
-    /// The minutiae map, `[images, height, width, MAP_CHANNELS]`.
+    /// The minutiae map, `[images, height, width, channels]`.
     pub map: Tensor<4>,
+    /// What the embedder's texture and minutiae branches pool.
+    pub branches: [Tensor<3>; 2],
 }
 
 impl Trunk {
     pub(super) fn new(sizes: &Sizes, device: &Device) -> Self {
-        let Sizes { filters, fine, coarse, .. } = *sizes;
+        let Sizes { filters, fine, coarse, separate_branches, .. } = *sizes;
+        // Rounded up to whole vectors.
+        let head_width = (map_values(separate_branches) + CELL_LOGITS).next_multiple_of(16);
         Self {
             filters: ConvConfig::rectified(7, 2, 1, filters).init(device),
             to_fine: ConvConfig::rectified(3, 2, filters, fine.width).init(device),
@@ -61,7 +65,9 @@ impl Trunk {
             coarse: Stage::new(coarse.blocks, coarse.width, device),
             minutiae: Stage::new(sizes.minutiae_blocks, coarse.width, device),
             descriptor_head: ConvConfig::linear(1, coarse.width, DESCRIPTOR_LEN).init(device),
-            map_head: ConvConfig::linear(1, coarse.width, HEAD_WIDTH).init(device),
+            map_hidden: separate_branches
+                .then(|| ConvConfig::rectified(1, 1, coarse.width, coarse.width).init(device)),
+            map_head: ConvConfig::linear(1, coarse.width, head_width).init(device),
         }
     }
 
@@ -75,29 +81,40 @@ impl Trunk {
     pub fn forward_within(&self, prints: Tensor<4>, clear: &dyn Fn(Tensor<4>) -> Tensor<4>) -> CellFeatures {
         let fine = clear(self.to_fine.forward(clear(self.filters.forward(prints))));
         let coarse = clear(self.to_coarse.forward(self.fine.forward(fine, clear)));
-        let branch = self.minutiae.forward(self.coarse.forward(coarse, clear), clear);
+        let stem = self.coarse.forward(coarse, clear);
+        let branch = self.minutiae.forward(stem.clone(), clear);
         let [images, down, across, _] = branch.dims();
-        let cells = |grid: Tensor<4>| {
-            let channels = grid.dims()[3];
-            grid.reshape([images, down * across, channels])
-        };
+        let cells = |grid: Tensor<4>| grid.flatten::<3>(1, 2);
         let descriptors = l2_normalize(cells(self.descriptor_head.forward(branch.clone())));
-        let head = cells(self.map_head.forward(branch));
-        let map = head.clone().narrow(2, 0, MAP_VALUES);
-        let map = map.reshape([images * down, across, MAP_PER_CELL, MAP_PER_CELL * MAP_CHANNELS]);
+        let descriptors = l2_normalize(soft_sign(descriptors * SATURATION));
+
+        let hidden = self.map_hidden.iter().fold(branch.clone(), |features, layer| layer.forward(features));
+        let head = cells(self.map_head.forward(hidden));
+        let separate_branches = self.map_hidden.is_some();
+        let values = map_values(separate_branches);
+        let logits = head.clone().narrow(2, values, CELL_LOGITS);
+        let [mask, reliability, detector] = std::array::from_fn(|index| logits.clone().narrow(2, index, 1));
+        // Depth to space: each cell draws a square of the map.
+        let map =
+            head.narrow(2, 0, values).reshape([images * down, across, MAP_PER_CELL, values / MAP_PER_CELL]);
+        let map_shape = [images, down * MAP_PER_CELL, across * MAP_PER_CELL, values / MAP_PER_CELL.pow(2)];
         CellFeatures {
-            descriptors: l2_normalize(soft_sign(descriptors * SATURATION)),
-            mask: head.clone().narrow(2, MAP_VALUES, 1),
-            reliability: head.clone().narrow(2, MAP_VALUES + 1, 1),
-            detector: head.narrow(2, MAP_VALUES + 2, 1),
-            map: map.swap_dims(1, 2).reshape([
-                images,
-                down * MAP_PER_CELL,
-                across * MAP_PER_CELL,
-                MAP_CHANNELS,
-            ]),
+            branches: match separate_branches {
+                true => [stem, branch].map(cells),
+                false => [descriptors.clone(), descriptors.clone()],
+            },
+            descriptors,
+            mask,
+            reliability,
+            detector,
+            map: map.swap_dims(1, 2).reshape(map_shape),
         }
     }
+}
+
+/// The values of the minutiae map that lie in one cell.
+fn map_values(refined: bool) -> usize {
+    MAP_PER_CELL.pow(2) * if refined { REFINED_CHANNELS } else { MAP_CHANNELS }
 }
 
 impl CellFeatures {

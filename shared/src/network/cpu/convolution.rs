@@ -8,7 +8,7 @@ use crate::network::conv::ConvConfig;
 /// Where each patch and each of its taps lie in a padded image.
 #[derive(Clone, Debug)]
 pub struct Convolution {
-    pub filter: ConvConfig,
+    pub config: ConvConfig,
     pub input_shape: [usize; 4],
     pub output_shape: [usize; 4],
     pub patches: Vec<u32>,
@@ -22,13 +22,12 @@ pub fn offsets(count: usize, stride: usize) -> Vec<u32> {
 }
 
 impl Convolution {
-    pub fn new(filter: ConvConfig, input_shape: [usize; 4]) -> Self {
-        let ConvConfig { size, padding, stride, inputs, outputs, .. } = filter;
-        let [images, height, width, channels] = input_shape;
+    pub fn new(config: ConvConfig, input_shape: [usize; 4]) -> Self {
+        let ConvConfig { size, padding, stride, inputs, outputs, .. } = config;
+        let [_, _, width, channels] = input_shape;
         assert_eq!(channels, inputs, "a layer was given the wrong number of channels");
-        let (height, width) = (height + 2 * padding[0], width + 2 * padding[1]);
-        let (down, across) = ((height - size[0]) / stride + 1, (width - size[1]) / stride + 1);
-        let row = width * inputs;
+        let output_shape @ [_, down, across, _] = config.output_shape(input_shape);
+        let row = (width + 2 * padding[1]) * inputs;
         let grid = |rows: usize, row_step: usize, columns: usize, step: usize| {
             let mut grid = Vec::with_capacity(rows * columns);
             for y in 0..rows {
@@ -37,9 +36,9 @@ impl Convolution {
             grid
         };
         Self {
-            filter,
+            config,
             input_shape,
-            output_shape: [images, down, across, outputs],
+            output_shape,
             patches: grid(down, stride * row, across, stride * inputs),
             taps: grid(size[0], row, size[1] * inputs, 1),
             output_rows: offsets(down * across, outputs),
@@ -57,18 +56,18 @@ impl Convolution {
     /// The length of a row of the input, and of the padded input.
     pub fn row_lens(&self) -> (usize, usize) {
         let [_, _, width, channels] = self.input_shape;
-        (width * channels, (width + 2 * self.filter.padding[1]) * channels)
+        (width * channels, (width + 2 * self.config.padding[1]) * channels)
     }
 
     /// A padded image of zeros.
     pub fn padded<T: Clone + Default>(&self) -> Vec<T> {
-        vec![T::default(); (self.input_shape[1] + 2 * self.filter.padding[0]) * self.row_lens().1]
+        vec![T::default(); (self.input_shape[1] + 2 * self.config.padding[0]) * self.row_lens().1]
     }
 
     /// The rows of the image inside its padding.
     pub fn interior<'a, T>(&self, padded: &'a mut [T]) -> impl Iterator<Item = &'a mut [T]> {
         let (row, padded_row) = self.row_lens();
-        let (top, left) = (self.filter.padding[0], self.filter.padding[1] * self.filter.inputs);
+        let (top, left) = (self.config.padding[0], self.config.padding[1] * self.config.inputs);
         let rows = padded.chunks_exact_mut(padded_row).skip(top).take(self.input_shape[1]);
         rows.map(move |padded| &mut padded[left..left + row])
     }
@@ -87,7 +86,7 @@ impl Convolution {
         skip: Option<&[f32]>,
         rounded: Option<&Rounded>,
     ) -> Vec<f32> {
-        let (outputs, len) = (self.filter.outputs, self.output_len());
+        let (outputs, len) = (self.config.outputs, self.output_len());
         let weight = Strided { values: weight, stride: outputs, width: outputs };
         let mut padded = if rounded.is_some() { Vec::new() } else { self.padded() };
         let mut result = Vec::with_capacity(self.output_shape[0] * len);
@@ -106,7 +105,7 @@ impl Convolution {
             self.pad(image, &mut padded);
             let patches = Gathered { values: &padded, rows: &self.patches, columns: &self.taps };
             add_product(patches, weight, &mut result[start..], &self.output_rows);
-            if self.filter.rectified {
+            if self.config.rectified {
                 result[start..].iter_mut().for_each(|value| *value = if *value < 0.0 { 0.0 } else { *value });
             }
         }

@@ -41,8 +41,8 @@ fn round(value: f32) -> u16 {
 }
 
 impl Rounded {
-    pub fn new(filter: ConvConfig, weight: &[f32]) -> Self {
-        let (outputs, run) = (filter.outputs, filter.size[1] * filter.inputs);
+    pub fn new(config: ConvConfig, weight: &[f32]) -> Self {
+        let (outputs, run) = (config.outputs, config.size[1] * config.inputs);
         // The taps of a pair are neighbours, so a filter's row of odd length ends in a pair with a zero.
         let zeros = vec![0.0; outputs];
         let rows = weight.chunks_exact(run * outputs).flat_map(|run| run.chunks(2 * outputs));
@@ -90,7 +90,7 @@ impl Rounded {
         // That zero may lie just past the image.
         padded.push(0);
 
-        let runs = convolution.taps.chunks_exact(convolution.filter.size[1] * convolution.filter.inputs);
+        let runs = convolution.taps.chunks_exact(convolution.config.size[1] * convolution.config.inputs);
         let taps: Vec<u32> = runs.flat_map(|run| run.iter().step_by(2)).copied().collect();
         let panels = self.pairs.chunks_exact(taps.len()).zip(self.steps.as_chunks::<PANEL>().0);
         for (panel, (pairs, steps)) in panels.enumerate() {
@@ -104,7 +104,7 @@ impl Rounded {
 /// It is kept apart because a browser optimises a small function sooner, and only between calls.
 #[inline(never)]
 fn add_panel(
-    Convolution { filter, patches, .. }: &Convolution,
+    Convolution { config, patches, .. }: &Convolution,
     (padded, taps): (&[u16], &[u32]),
     (pairs, steps): (&[[Pairs; 2]], [f32; PANEL]),
     panel: usize,
@@ -113,12 +113,12 @@ fn add_panel(
     // `tile` reads without bounds checks on the strength of this. Both lists rise.
     let last = |offsets: &[u32]| offsets[offsets.len() - 1] as usize;
     assert!(last(patches) + last(taps) + 2 <= padded.len());
-    let floor = if filter.rectified { 0.0 } else { f32::NEG_INFINITY };
-    for (patches, pixels) in patches.chunks(ROWS).zip(output.chunks_mut(ROWS * filter.outputs)) {
+    let floor = if config.rectified { 0.0 } else { f32::NEG_INFINITY };
+    for (patches, pixels) in patches.chunks(ROWS).zip(output.chunks_mut(ROWS * config.outputs)) {
         // A short last tile repeats its final row and drops the surplus sums.
         let rows = std::array::from_fn(|row| patches[row.min(patches.len() - 1)]);
         for (sums, pixel) in
-            tile(padded, rows, taps, pairs).iter().zip(pixels.chunks_exact_mut(filter.outputs))
+            tile(padded, rows, taps, pairs).iter().zip(pixels.chunks_exact_mut(config.outputs))
         {
             let (sums, target) = (sums.map(Sums::values), &mut pixel.as_chunks_mut::<PANEL>().0[panel]);
             for at in 0..PANEL {
@@ -205,9 +205,9 @@ mod tests {
     use crate::network::tensor;
 
     /// The largest difference from burn's convolution, as a share of the largest output.
-    fn error(filter: ConvConfig, shape: [usize; 4], value: impl Fn(usize) -> f32) -> f32 {
-        let (device, convolution) = (Device::flex(), Convolution::new(filter, shape));
-        let mut layer = filter.init(&device);
+    fn error(config: ConvConfig, shape: [usize; 4], value: impl Fn(usize) -> f32) -> f32 {
+        let (device, convolution) = (Device::flex(), Convolution::new(config, shape));
+        let mut layer = config.init(&device);
         let image: Vec<f32> = (0..convolution.input_len()).map(&value).collect();
         let weight: Vec<f32> =
             (0..layer.weight.dims().iter().product()).map(|at| value(7 * at + 3)).collect();
@@ -216,7 +216,7 @@ mod tests {
             layer.portable(tensor(image.clone(), shape, &device), None).into_data().iter().collect();
 
         let mut output = vec![0.0; expected.len()];
-        Rounded::new(filter, &weight).add_product(&convolution, &image, &mut output);
+        Rounded::new(config, &weight).add_product(&convolution, &image, &mut output);
         let largest =
             |values: &mut dyn Iterator<Item = f32>| values.map(f32::abs).max_by(f32::total_cmp).unwrap();
         largest(&mut output.iter().zip(&expected).map(|(a, b)| a - b))
@@ -229,12 +229,12 @@ mod tests {
         for (side, stride, inputs, outputs) in
             [(3, 1, 96, 32), (3, 2, 8, 48), (7, 2, 1, 16), (1, 1, 1024, 16)]
         {
-            let filter =
+            let config =
                 ConvConfig { rectified: stride == 2, ..ConvConfig::rectified(side, stride, inputs, outputs) };
             // Where every value is the same, every sum is as large as it can be.
             for values in [&varied as &dyn Fn(usize) -> f32, &|_| -1e6, &|_| 0.0] {
-                let error = error(filter, [1, 7, 5, inputs], values);
-                assert!(error < 2e-3, "{filter:?}: {error}");
+                let error = error(config, [1, 7, 5, inputs], values);
+                assert!(error < 2e-3, "{config:?}: {error}");
             }
         }
     }

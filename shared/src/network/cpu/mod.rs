@@ -11,66 +11,44 @@ mod prepared;
 mod product;
 mod sampling;
 
-use std::cell::Cell;
-
-use burn::backend::Flex;
 use burn::backend::flex::FlexTensor;
+use burn::backend::{Flex, TensorMetadata};
 use burn::tensor::{Tensor, TensorData};
 
-use super::conv::ConvConfig;
+use super::conv::{ConvConfig, Operands};
 use convolution::Convolution;
-use integer::Rounded;
 pub use prepared::Prepared;
 pub use sampling::sample;
 
-thread_local! {
-    static SWITCHED_OFF: Cell<bool> = const { Cell::new(false) };
-}
-
-/// Runs `work` with burn's own convolution on this thread, in order to time the two side by side.
-pub fn with_burns_convolution<T>(work: impl FnOnce() -> T) -> T {
-    let before = SWITCHED_OFF.replace(true);
-    let result = work();
-    SWITCHED_OFF.set(before);
-    result
-}
-
-pub struct Operands {
-    pub input: Tensor<4>,
-    pub weight: Tensor<2>,
-    pub bias: Tensor<1>,
-    pub skip: Option<Tensor<4>>,
-}
-
 /// The layer's output; `None` for other devices, and for widths that do not fill vectors.
-pub fn convolve(filter: ConvConfig, operands: &Operands, prepared: &Prepared) -> Option<Tensor<4>> {
-    if SWITCHED_OFF.get() || !filter.outputs.is_multiple_of(product::LANES) {
+pub fn convolve(config: ConvConfig, operands: &Operands, prepared: &Prepared) -> Option<Tensor<4>> {
+    if !config.outputs.is_multiple_of(product::LANES) {
         return None;
     }
-    let convolution = Convolution::new(filter, operands.input.dims());
     #[cfg(feature = "autodiff")]
-    if operands.input.is_autodiff() || operands.weight.is_autodiff() {
-        return gradient::convolve(convolution, operands);
+    if operands.is_autodiff() {
+        return super::autodiff::convolve::<Flex>(config, operands);
     }
-    let skip = match &operands.skip {
-        Some(skip) => Some(primitive(skip)?),
-        None => None,
-    };
-    let tensors = [&primitive(&operands.input)?, &primitive(&operands.weight)?, &primitive(&operands.bias)?];
-    let in_integers = cfg!(target_arch = "wasm32") && integer::suits(&convolution);
-    let rounded = in_integers.then(|| prepared.rounded(filter, tensors[1]));
-    Some(Tensor::from_primitive::<Flex>(forward(&convolution, tensors, skip.as_ref(), rounded.as_deref())))
+    let (tensors, skip) = operands.primitives::<Flex>()?;
+    let prepared = cfg!(target_arch = "wasm32").then_some(prepared);
+    Some(Tensor::from_primitive::<Flex>(forward(config, tensors, skip, prepared)))
 }
 
+/// With `prepared`, it works in integers where that is faster.
 fn forward(
-    convolution: &Convolution,
-    tensors: [&FlexTensor; 3],
-    skip: Option<&FlexTensor>,
-    rounded: Option<&Rounded>,
+    config: ConvConfig,
+    tensors: [FlexTensor; 3],
+    skip: Option<FlexTensor>,
+    prepared: Option<&Prepared>,
 ) -> FlexTensor {
-    let (tensors, skip) = (tensors.map(FlexTensor::to_contiguous), skip.map(FlexTensor::to_contiguous));
+    let convolution = Convolution::new(config, tensors[0].shape().dims());
+    let rounded = prepared
+        .filter(|_| integer::suits(&convolution))
+        .map(|prepared| prepared.rounded(config, &tensors[1]));
+    let (tensors, skip) =
+        (tensors.map(|tensor| tensor.to_contiguous()), skip.map(|skip| skip.to_contiguous()));
     let skip = skip.as_ref().map(FlexTensor::storage);
-    let output = convolution.forward(tensors.each_ref().map(FlexTensor::storage), skip, rounded);
+    let output = convolution.forward(tensors.each_ref().map(FlexTensor::storage), skip, rounded.as_deref());
     flex_tensor(output, convolution.output_shape)
 }
 

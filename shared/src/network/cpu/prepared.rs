@@ -15,11 +15,11 @@ pub struct Prepared(Arc<Mutex<Option<Rounding>>>);
 type Rounding = (FlexTensor, Arc<Rounded>);
 
 impl Prepared {
-    pub(super) fn rounded(&self, filter: ConvConfig, weight: &FlexTensor) -> Arc<Rounded> {
+    pub(super) fn rounded(&self, config: ConvConfig, weight: &FlexTensor) -> Arc<Rounded> {
         let weight = weight.to_contiguous();
         let mut last = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         last.take_if(|(held, _)| !std::ptr::eq(held.storage::<f32>(), weight.storage()));
-        let round = || (weight.clone(), Arc::new(Rounded::new(filter, weight.storage())));
+        let round = || (weight.clone(), Arc::new(Rounded::new(config, weight.storage())));
         Arc::clone(&last.get_or_insert_with(round).1)
     }
 }
@@ -31,11 +31,11 @@ mod tests {
 
     #[test]
     fn weights_are_rounded_once_and_again_when_they_are_replaced() {
-        let (prepared, filter) = (Prepared::default(), ConvConfig::linear(1, 2, 16));
+        let (prepared, config) = (Prepared::default(), ConvConfig::linear(1, 2, 16));
         let weight = flex_tensor(vec![1.0; 32], [2, 16]);
-        let first = prepared.rounded(filter, &weight);
-        assert!(Arc::ptr_eq(&first, &prepared.rounded(filter, &weight.clone())));
+        let first = prepared.rounded(config, &weight);
+        assert!(Arc::ptr_eq(&first, &prepared.rounded(config, &weight.clone())));
         drop(weight);
-        assert!(!Arc::ptr_eq(&first, &prepared.rounded(filter, &flex_tensor(vec![2.0; 32], [2, 16]))));
+        assert!(!Arc::ptr_eq(&first, &prepared.rounded(config, &flex_tensor(vec![2.0; 32], [2, 16]))));
     }
 }

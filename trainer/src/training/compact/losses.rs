@@ -1,4 +1,4 @@
-//! What the tasks' losses have in common.
+//! What the losses have in common.
 
 use burn::tensor::Tensor;
 use burn::tensor::activation::log_sigmoid;
@@ -8,15 +8,9 @@ pub fn cross_entropy<const D: usize>(logits: Tensor<D>, targets: Tensor<D>) -> T
     logits.clone() * (-targets + 1.0) - log_sigmoid(logits)
 }
 
-/// InfoNCE for each row: the cost of picking out its `positive` cosine, `[rows, 1]`, from the
-/// `cosines`, `[rows, columns]`, where `rivals` is 1.
-pub fn contrastive(
-    positive: Tensor<2>,
-    cosines: Tensor<2>,
-    rivals: Tensor<2>,
-    temperature: f32,
-) -> Tensor<2> {
-    // Cosines are bounded, so the exponentials cannot overflow.
-    let crowd = ((cosines / temperature).exp() * rivals).sum_dim(1);
-    (crowd * (-positive / temperature).exp() + 1.0).log()
+/// InfoNCE for each row: the cost of picking out its `positive` logit, `[.., rows, 1]`, from the
+/// `logits`, `[.., rows, columns]`, each of which counts for its value in `negatives`.
+pub fn contrastive(positive: Tensor<3>, logits: Tensor<3>, negatives: Tensor<3>) -> Tensor<3> {
+    // The logits are cosines over a temperature, so the exponentials cannot overflow.
+    ((logits.exp() * negatives).sum_dim(2) * (-positive).exp() + 1.0).log()
 }

@@ -1,23 +1,29 @@
-//! Laying a real finger's impressions over each other with the model being trained, so that
-//! training sees how the same skin really differs from one touch to the next.
+//! Laying a real finger's impressions over each other with the shipped model, so that training sees
+//! how the same skin really differs from one touch to the next.
 
+use anyhow::Result;
 use burn::tensor::Device;
 use rayon::prelude::*;
-use ridgeprint::extraction::{Window, read_cells};
+use ridgeprint::Model;
+use ridgeprint::extraction::{Window, locate, read_cells};
 use ridgeprint::geometry::Point;
 use ridgeprint::image::Plane;
 use ridgeprint::matching::{Correspondence, Placement, cell_evidence, register};
-use ridgeprint::network::compact::{CELL_STRIDE, Trunk};
+use ridgeprint::network::compact::{CELL_STRIDE, Network};
 use ridgeprint::template::Cell;
 
+use super::CompactTask;
+use super::capture::to_impression_pixel;
 use super::pool::{RealFinger, RealPrint};
-use super::view::to_impression_pixel;
 use crate::synthesis::{Field, Skin};
+use crate::training::task::Task;
 
 /// A pair is trusted when its evidence is this far above what strangers reach.
 const MARGIN_OVER_STRANGERS: f32 = 0.15;
 /// How far a pair of cells speaks for the skin around it, in pixels.
 const REACH: f32 = 14.0;
+/// Prints are given roughly upright, so a guess that one leans further than this is taken to be wrong.
+const MOST_LEAN_RADIANS: f32 = 0.6;
 
 struct Described {
     window: Window,
@@ -25,11 +31,16 @@ struct Described {
 }
 
 impl Described {
-    fn new(print: &RealPrint, trunk: &Trunk, device: &Device) -> Self {
-        let input = print.input.clone();
-        let window = Window::upright([input.width, input.height]);
-        let features = trunk.forward(window.cut(input.into_tensor(device)));
-        Self { window, cells: pollster::block_on(read_cells(&window, &features)).unwrap_or_default() }
+    /// This also notes how the print leans.
+    fn new(print: &mut RealPrint, network: &Network) -> Result<Self> {
+        let window = Window::upright([print.input.width, print.input.height]);
+        let input = print.input.clone().into_tensor(&Device::flex());
+        let guesses = pollster::block_on(locate(network.aligner.as_ref(), input.clone()))?;
+        let lean =
+            guesses.iter().map(|guess| guess.direction.radians()).find(|lean| lean.abs() < MOST_LEAN_RADIANS);
+        (print.flow.lean, print.skin.lean) = (lean.unwrap_or(0.0), lean.unwrap_or(0.0));
+        let features = network.trunk.forward(window.cut(input));
+        Ok(Self { window, cells: pollster::block_on(read_cells(&window, &features))? })
     }
 
     fn pixel(&self, place: Point) -> Point {
@@ -43,14 +54,16 @@ impl Described {
     }
 }
 
-/// Registers every finger afresh, and returns how many now have a pair.
-pub fn register_all(fingers: &mut [RealFinger], trunk: &Trunk, device: &Device) -> usize {
-    let describe =
-        |prints: &[RealPrint]| prints.iter().map(|print| Described::new(print, trunk, device)).collect();
-    let described: Vec<Vec<Described>> = fingers.par_iter().map(|finger| describe(&finger.prints)).collect();
+/// Registers every finger, and returns how many have a pair.
+pub fn register_all(fingers: &mut [RealFinger]) -> Result<usize> {
+    let network = CompactTask::load(&Model::shipped(), &Device::flex())?;
+    let describe = |finger: &mut RealFinger| {
+        finger.prints.iter_mut().map(|print| Described::new(print, &network)).collect()
+    };
+    let described: Vec<Vec<Described>> = fingers.par_iter_mut().map(describe).collect::<Result<_>>()?;
     let mut strangers: Vec<f32> = described.windows(2).map(|two| two[0][0].pair_with(&two[1][0]).1).collect();
     strangers.sort_by(f32::total_cmp);
-    let Some(strangers_reach) = strangers.get(strangers.len() * 98 / 100) else { return 0 };
+    let Some(strangers_reach) = strangers.get(strangers.len() * 98 / 100) else { return Ok(0) };
 
     fingers.par_iter_mut().zip(&described).for_each(|(finger, described)| {
         let (first, later) = (&described[0], described.iter().zip(&finger.prints).skip(1));
@@ -69,7 +82,7 @@ pub fn register_all(fingers: &mut [RealFinger], trunk: &Trunk, device: &Device) 
         });
         finger.registered = registered.collect();
     });
-    fingers.iter().filter(|finger| !finger.registered.is_empty()).count()
+    Ok(fingers.iter().filter(|finger| !finger.registered.is_empty()).count())
 }
 
 /// `skin` in the frame of `first`, given weighted ties from points of `first` to points of `skin`.
@@ -94,6 +107,7 @@ fn redrawn(skin: &Skin, first: &Skin, ties: &[(Point, Point, f32)]) -> Skin {
         ridges: sampled(&x, &y, &|point| skin.ridges.at(point)),
         area: Field(sampled(&sources[0].0, &sources[1].0, &|point| skin.area.at(point))).closed(),
         centre: first.centre,
+        lean: first.lean,
         minutiae: None,
         is_real: true,
     }

@@ -1,12 +1,16 @@
-//! The real fingers that are in memory. Making one ready costs far more than a view of it, so a
+//! The real fingers that are in memory. Making one ready costs far more than a capture of it, so a
 //! large corpus passes through in shifts, and each finger of a shift is drawn a few times.
 
+use std::ops::Range;
 use std::path::PathBuf;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::Result;
 use rayon::prelude::*;
 use ridgeprint::image::{Plane, Preprocessing};
 
+use super::group::REAL_FINGERS;
+use super::pairing;
 use crate::dataset::{self, Finger};
 use crate::random::Random;
 use crate::synthesis::{DPI, Flow, Skin};
@@ -26,25 +30,26 @@ pub struct RealPrint {
 }
 
 pub struct RealFinger {
+    pub person: String,
     pub prints: Vec<RealPrint>,
-    /// Later impressions redrawn to lie exactly over the first, where the model could pair them.
+    /// Later impressions redrawn to lie exactly over the first, where they could be paired.
     pub registered: Vec<Skin>,
 }
 
+type Shift = (u64, Arc<Vec<RealFinger>>);
+
 pub struct Pool {
-    pub fingers: Vec<RealFinger>,
     /// Its fingers are shuffled, and shifts take them in turn.
     corpus: Corpus,
     seed: u64,
     labelled: bool,
     shift_fingers: usize,
     shift_steps: u64,
-    shift: Option<u64>,
+    latest: Mutex<Option<Shift>>,
 }
 
 impl Pool {
-    /// An empty pool, for a run that draws this many fingers in a step.
-    pub fn new(mut corpus: Corpus, recipe: &Recipe, draws: u64) -> Self {
+    pub fn new(mut corpus: Corpus, recipe: &Recipe) -> Self {
         let all = corpus.fingers.len();
         corpus.fingers = Random::keyed(&[recipe.seed]).some_of(corpus.fingers, all);
         let prints: usize =
@@ -52,39 +57,42 @@ impl Pool {
         let shift_fingers = all.min(all * MOST_PRINTS / prints.max(1));
         let everything_fits = shift_fingers == all
             && corpus.fingers.iter().all(|finger| finger.prints.len() <= MOST_IMPRESSIONS);
-        let shift_steps = if everything_fits {
-            u64::MAX
-        } else {
-            (shift_fingers as u64 * DRAWS_PER_FINGER).div_ceil(draws)
+        let shift_steps = match everything_fits {
+            true => u64::MAX,
+            false => (shift_fingers as u64 * DRAWS_PER_FINGER * recipe.echoes)
+                .div_ceil(recipe.groups * REAL_FINGERS as u64),
         };
         let labelled = recipe.minutiae == MinutiaeTask::All;
-        Self {
-            fingers: Vec::new(),
-            corpus,
-            seed: recipe.seed,
-            labelled,
-            shift_fingers,
-            shift_steps,
-            shift: None,
-        }
+        Self { corpus, seed: recipe.seed, labelled, shift_fingers, shift_steps, latest: Mutex::default() }
     }
 
-    /// Loads the shift that `step` is in, and says whether that is a new one.
-    pub fn load_for(&mut self, step: u64) -> Result<bool> {
-        let shift = step / self.shift_steps;
-        if self.shift.replace(shift) == Some(shift) {
-            return Ok(false);
+    /// Each shift's number and steps, from `first_step` on.
+    pub fn shifts_from(&self, first_step: u64) -> impl Iterator<Item = (u64, Range<u64>)> + use<> {
+        let len = self.shift_steps;
+        (first_step / len..)
+            .map(move |shift| (shift, first_step.max(shift * len)..(shift + 1).saturating_mul(len)))
+    }
+
+    /// The fingers of a shift.
+    pub fn load(&self, shift: u64) -> Result<Arc<Vec<RealFinger>>> {
+        let mut latest = self.latest.lock().unwrap_or_else(PoisonError::into_inner);
+        latest.take_if(|(loaded, _)| *loaded != shift);
+        if let Some((_, fingers)) = &*latest {
+            return Ok(fingers.clone());
         }
-        self.fingers.clear();
         let (all, first) = (&self.corpus.fingers, shift as usize * self.shift_fingers);
-        let load =
-            |turn: usize| self.load(&all[turn % all.len()], &mut Random::keyed(&[self.seed, turn as u64]));
-        self.fingers =
-            (first..first + self.shift_fingers).into_par_iter().map(load).collect::<Result<_>>()?;
-        Ok(true)
+        let read =
+            |turn: usize| self.read(&all[turn % all.len()], &mut Random::keyed(&[self.seed, turn as u64]));
+        let mut fingers: Vec<_> =
+            (first..first + self.shift_fingers).into_par_iter().map(read).collect::<Result<_>>()?;
+        let paired = pairing::register_all(&mut fingers)?;
+        if shift == 0 && !fingers.is_empty() {
+            eprintln!("paired the impressions of {paired} of {} real fingers", fingers.len());
+        }
+        Ok(latest.insert((shift, Arc::new(fingers))).1.clone())
     }
 
-    fn load(&self, finger: &Finger, random: &mut Random) -> Result<RealFinger> {
+    fn read(&self, finger: &Finger, random: &mut Random) -> Result<RealFinger> {
         let print = |path: &PathBuf| {
             let image = self.corpus.image(path)?;
             let flow = Flow::estimate(&image);
@@ -93,9 +101,7 @@ impl Pool {
             Ok(RealPrint { input: Preprocessing::COMPACT.apply(&image), flow, skin })
         };
         let paths = random.some_of(finger.prints.iter().collect(), MOST_IMPRESSIONS);
-        Ok(RealFinger {
-            prints: paths.into_iter().map(print).collect::<Result<_>>()?,
-            registered: Vec::new(),
-        })
+        let prints = paths.into_iter().map(print).collect::<Result<_>>()?;
+        Ok(RealFinger { person: finger.person.clone(), prints, registered: Vec::new() })
     }
 }

@@ -1,73 +1,96 @@
 use burn::tensor::Device;
+use ridgeprint::geometry::Point;
+use ridgeprint::network::Architecture;
 use ridgeprint::network::compact::{Sizes, StageSize};
 
-use super::Course;
+use super::CompactTask;
+use super::capture::{Capture, WINDOW_SIDE, Window, grid};
+use crate::random::Random;
+use crate::synthesis::{Pattern, Shape, Skin};
 use crate::training::Recipe;
 use crate::training::corpus::Corpus;
-use crate::training::learner::{Learner, Measures};
-use crate::training::tests::{Gradients, RECIPE, assert_alike, gpu, length, weight_gradients};
+use crate::training::probe::{Probe, Setup};
+use crate::training::task::Task;
+use crate::training::tests::{RECIPE, assert_alike, gpu};
+use crate::training::trainer::{Measures, Start, Trainer};
 
 const STAGE: StageSize = StageSize { width: 16, blocks: 1 };
 const TINY: Sizes =
     Sizes { filters: 16, aligner: Some(STAGE), fine: STAGE, coarse: STAGE, anchors: 256, ..Sizes::STUDENT };
 
-fn learner(recipe: Recipe, devices: &[Device]) -> Learner<Course> {
-    Learner::new(
-        Course::new(TINY, recipe, Corpus::default(), false, None, devices).unwrap(),
-        recipe,
-        None,
-        devices,
-    )
-}
-
-fn gradients(learner: &Learner<Course>, group: u64) -> Gradients {
-    weight_gradients(&learner.network, &learner.lesson(group).unwrap().gradients)
+fn task(recipe: Recipe) -> CompactTask {
+    CompactTask::new(TINY, recipe, Corpus::default(), &[Device::flex()])
 }
 
 #[test]
-fn gradients_reach_every_layer_of_the_aligner_and_the_trunk() {
-    let gradients = gradients(&learner(RECIPE, &[Device::flex()]), 0);
-    assert_eq!(gradients.iter().filter(|(path, _)| path.starts_with("aligner")).count(), 6);
+fn gradients_reach_every_layer() {
+    let gradients =
+        Setup::new(Architecture::Compact(TINY)).on(&[Device::flex()]).unwrap().gradients().unwrap();
+    let layers = |part: &str| gradients.keys().filter(|path| path.starts_with(part)).count();
+    assert_eq!(["aligner", "trunk", "embedder"].map(layers), [6, 12, 4]);
     for (path, values) in gradients {
-        assert!(length(values.into_iter()) > 0.0, "{path}");
+        assert!(values.iter().any(|&value| value != 0.0), "{path}");
     }
 }
 
 #[test]
 fn training_lowers_the_losses_on_prints_it_has_not_seen() {
-    let mut learner = learner(RECIPE, &[Device::flex()]);
-    let unseen = |learner: &mut Learner<Course>| {
-        let step = std::mem::replace(&mut learner.step, u64::MAX);
-        let measures: Vec<Measures> = (0..4).map(|group| learner.lesson(group).unwrap().measures).collect();
-        learner.step = step;
-        ["cells", "mask", "minutiae", "centre", "outline"]
-            .map(|name| (name, measures.iter().map(|losses| losses[name]).sum::<f32>()))
-    };
-    let before = unseen(&mut learner);
-    for _ in 0..RECIPE.steps {
-        learner.advance().unwrap();
-    }
-    for ((name, before), (_, after)) in before.into_iter().zip(unseen(&mut learner)) {
+    let recipe = Recipe { steps: 80, ..RECIPE };
+    let mut trainer = Trainer::new(task(recipe), recipe, Start::default(), &[Device::flex()]).unwrap();
+    let history = trainer.steps(recipe.steps).unwrap();
+    for name in ["cells", "mask", "minutiae", "centre", "outline"] {
+        let sum = |steps: &[Measures]| steps.iter().map(|losses| losses[name]).sum::<f32>();
+        let (before, after) = (sum(&history[..6]), sum(&history[history.len() - 6..]));
         assert!(after < 0.95 * before, "{name} went from {before} to {after}");
     }
 }
 
-/// The second group runs on wgpu, and about half of the parameters are updated there.
+/// The second group runs on wgpu.
 #[test]
 fn steps_shared_with_a_wgpu_device_have_the_cpus_losses_and_gradients() {
     let [(cpu_gradients, cpu_losses), (shared_gradients, shared_losses)] =
         [Device::flex(), gpu()].map(|second| {
-            let mut learner =
-                learner(Recipe { steps: 10, groups: 2, ..RECIPE }, &[Device::flex(), second.clone()]);
-            let gradients = gradients(&learner, 1);
-            learner.advance().unwrap();
-            let losses = learner.advance().unwrap();
+            let setup = Setup { groups: 2, ..Setup::new(Architecture::Compact(TINY)) };
+            let mut probe = setup.on(&[Device::flex(), second.clone()]).unwrap();
+            let found = (probe.gradients().unwrap(), probe.steps(2).unwrap().remove(1));
             // A software driver crashes if the process ends while it is still working.
             second.sync().unwrap();
-            (gradients, losses)
+            found
         });
     assert_alike(&cpu_gradients, &shared_gradients);
     for (name, loss) in cpu_losses {
         assert!((shared_losses[name] - loss).abs() < 0.02 * loss, "{name} after an update");
     }
+}
+
+#[test]
+fn a_steps_data_is_the_same_wherever_the_run_began() {
+    let task = task(Recipe { echoes: 3, ..RECIPE });
+    let pixels = |first: u64, step: u64| {
+        task.batches(first).nth((step - first) as usize).unwrap().unwrap().windows.values
+    };
+    assert!(pixels(0, 4) == pixels(4, 4) && pixels(3, 3) != pixels(4, 4));
+}
+
+#[test]
+fn a_windows_labels_follow_its_pixels() {
+    let random = &mut Random::keyed(&[5]);
+    let flow = Pattern::Whorl.flow(random);
+    let skin = Skin::twins(&flow, random)(random);
+    let (mut agreeing, mut upright) = (0, 0);
+    for _ in 0..20 {
+        let capture = Capture::render(&skin, Shape::of_another_finger(random), skin.centre, random);
+        let window = Window::draw(&capture, 0.0, random);
+        let (pixels, places) = (window.pixels(), grid(WINDOW_SIDE, 3));
+        let pairs: Vec<_> = places
+            .filter(|&at| window.mask_at(at) > 0.9)
+            .map(|at| (pixels.at(at), skin.ridges.at(window.to_skin(at))))
+            .collect();
+        let sum = |term: fn(&(f32, f32)) -> f32| pairs.iter().map(term).sum::<f32>();
+        let correlation = sum(|(a, b)| a * b) / (sum(|(a, _)| a * a) * sum(|(_, b)| b * b)).sqrt();
+        agreeing += usize::from(correlation.abs() > 0.4);
+        let tipwards = window.of_skin(skin.centre - Point::new(0.0, 60.0)) - window.of_skin(skin.centre);
+        upright += usize::from(tipwards.y < -2.0 * tipwards.x.abs());
+    }
+    assert!(agreeing >= 16 && upright >= 17, "{agreeing} and {upright} of 20");
 }

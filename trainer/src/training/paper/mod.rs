@@ -2,17 +2,16 @@
 //! a student by copying the teacher's embedding.
 
 mod example;
+mod loader;
+mod rms_prop;
 #[cfg(test)]
 mod tests;
 
+use std::sync::Arc;
+
 use anyhow::{Result, bail, ensure};
-use burn::module::ParamGroup;
-use burn::optim::decay::WeightDecayConfig;
-use burn::optim::lr_scheduler::module_lr_scheduler::{ModuleLearningRate, ModuleLrScheduler};
-use burn::optim::{ModuleOptimizer, RmsPropConfig};
 use burn::tensor::activation::log_softmax;
 use burn::tensor::{Device, Tensor};
-use rayon::prelude::*;
 use ridgeprint::extraction::Window;
 use ridgeprint::network::paper::{
     ALIGNED_SIDE, Design, INPUT_SIDE, NORM_MOMENTUM, Network, Outputs, map_layout,
@@ -21,79 +20,51 @@ use ridgeprint::network::{Architecture, Weights, tensor};
 use ridgeprint::{Minutia, Model};
 
 use super::corpus::Corpus;
-use super::course::{self, Group, Losses};
+use super::optimiser::Optimiser;
+use super::prefetch::prefetched;
+use super::task::{Batches, Losses, Task};
 use super::{Recipe, host, indices};
-use crate::random::Random;
 use example::Example;
+use loader::{Batch, Loader};
+use rms_prop::RmsProp;
 
-const LOCALISER_RATE: f64 = 0.035;
 const KEPT_BY_DROPOUT: f32 = 0.8;
-const WEIGHT_DECAY: f32 = 4e-5;
 /// Brings the map's summed squared error to about the size of a cross-entropy.
 const MAP_WEIGHT: f32 = 0.01;
 
-pub struct Course {
+pub struct PaperTask {
     design: Design,
-    recipe: Recipe,
-    corpus: Corpus,
-    /// The prints of all the fingers up to and including each.
-    prints_so_far: Vec<usize>,
+    groups: u64,
+    loader: Arc<Loader>,
     /// Whether the norms began with statistics of real prints.
     warm: bool,
-    /// A copy for each device; none when there is no teacher.
-    teachers: Vec<Network>,
 }
 
-impl Course {
-    pub fn new(
-        design: Design,
-        recipe: Recipe,
-        corpus: Corpus,
-        warm: bool,
-        teacher: Option<&Model>,
-        devices: &[Device],
-    ) -> Result<Self> {
+impl PaperTask {
+    pub fn new(design: Design, recipe: Recipe, corpus: Corpus, warm: bool) -> Result<Self> {
         ensure!(!corpus.fingers.is_empty(), "the paper preset learns from given prints alone; add --data");
-        let teachers = match teacher.map(|model| (model, model.description().architecture)) {
-            Some((model, Architecture::Paper(design))) => {
-                devices.iter().map(|device| model.fill(design.init(0, device))).collect::<Result<_, _>>()?
-            }
-            Some(_) => bail!("a paper student needs a paper teacher"),
-            None => Vec::new(),
-        };
-        let totals = corpus.fingers.iter().scan(0, |total, finger| {
-            *total += finger.prints.len();
-            Some(*total)
-        });
-        Ok(Self { design, recipe, prints_so_far: totals.collect(), corpus, warm, teachers })
-    }
-
-    /// The group's share of the batch, read from disk. Each epoch takes every print once.
-    fn draw(&self, Group { step, number, random, .. }: &mut Group) -> Result<Vec<Example>> {
-        let Recipe { batch, groups, seed, augmented, .. } = self.recipe;
-        let prints = self.prints_so_far[self.prints_so_far.len() - 1];
-        let turns: Vec<usize> =
-            (*number..batch).step_by(groups as usize).map(|place| (*step * batch + place) as usize).collect();
-        let mut drawn = Vec::new();
-        for turns in turns.chunk_by(|a, b| a / prints == b / prints) {
-            let order =
-                Random::keyed(&[seed, (turns[0] / prints) as u64]).some_of((0..prints).collect(), prints);
-            drawn.extend(turns.iter().map(|turn| (order[turn % prints], random.split())));
-        }
-        let example = |(print, mut random): (usize, Random)| {
-            let finger = self.prints_so_far.partition_point(|&total| total <= print);
-            let path = &self.corpus.fingers[finger].prints[self.prints_so_far[finger] - 1 - print];
-            Example::read(&self.corpus, path, finger, self.design.minutiae, augmented.then_some(&mut random))
-        };
-        drawn.into_par_iter().map(example).collect()
+        Ok(Self {
+            design,
+            groups: recipe.groups,
+            loader: Arc::new(Loader::new(corpus, recipe, design.minutiae)),
+            warm,
+        })
     }
 }
 
-impl course::Course for Course {
+impl Task for PaperTask {
     type Network = Network;
+    type Batch = Batch;
 
     fn network(&self, device: &Device) -> Network {
-        self.design.init(self.corpus.fingers.len(), device)
+        self.design.init(self.loader.corpus.fingers.len(), device)
+    }
+
+    fn load(model: &Model, device: &Device) -> Result<Network> {
+        let Architecture::Paper(design) = model.description().architecture else {
+            bail!("the model is not of the paper preset")
+        };
+        Ok(model.fill(design.init(0, device))?)
     }
 
     fn initial_gain(&self, path: &str) -> f32 {
@@ -104,15 +75,21 @@ impl course::Course for Course {
         }
     }
 
-    fn optimiser(&self) -> ModuleOptimizer {
-        let decay = Some(WeightDecayConfig::new(WEIGHT_DECAY));
-        RmsPropConfig::new().with_alpha(0.9).with_momentum(0.0).with_weight_decay(decay).init()
+    fn optimiser(&self) -> Box<dyn Optimiser<Network>> {
+        Box::new(RmsProp::default())
     }
 
-    fn rates(&self, rate: f64) -> ModuleLearningRate {
-        ModuleLrScheduler::new(rate)
-            .with_group(ParamGroup::from_predicate("localiser"), rate * LOCALISER_RATE)
-            .step()
+    fn micro_batches(&self) -> usize {
+        self.groups as usize
+    }
+
+    fn batches(&self, first_step: u64) -> Batches<Batch> {
+        let (groups, loader) = (self.groups, self.loader.clone());
+        let parts = (first_step..).flat_map(move |step| (0..groups).map(move |group| (step, group)));
+        Box::new(prefetched(parts.map(move |(step, group)| {
+            let loader = loader.clone();
+            move || loader.batch(step, group)
+        })))
     }
 
     /// A fresh norm's running mean starts at 0 and its variance at 1. Left in, what remains of that
@@ -132,18 +109,16 @@ impl course::Course for Course {
         }
     }
 
-    fn losses(&self, network: &Network, group: &mut Group) -> Result<Losses> {
-        let examples = self.draw(group)?;
-        let Group { replica, device, random, .. } = group;
+    fn losses(&self, network: &Network, teacher: Option<&Network>, batch: Batch, device: &Device) -> Losses {
+        let Batch { examples, mut random } = batch;
         let inputs = examples.iter().flat_map(|example| &example.input.values).copied().collect();
         let inputs = tensor(inputs, [examples.len(), INPUT_SIDE, INPUT_SIDE, 1], device);
-        if let Some(teacher) = self.teachers.get(*replica) {
+        if let Some(teacher) = teacher {
             let taught = teacher.forward(inputs.clone().without_autodiff()).embedding().autodiff();
             let distances = (network.forward(inputs).embedding() - taught).square().sum_dim(1);
-            return Ok(vec![("teacher's embedding", distances.mean())]);
+            return vec![("teacher's embedding", distances.mean())];
         }
 
-        // The masks come from the step's own stream, so that a resumed run draws the same ones.
         let outputs = network.forward_with(inputs, &mut |pooled| {
             let kept = |_| f32::from(random.chance(KEPT_BY_DROPOUT)) / KEPT_BY_DROPOUT;
             let mask = tensor((0..pooled.dims().iter().product()).map(kept).collect(), pooled.dims(), device);
@@ -157,7 +132,7 @@ impl course::Course for Course {
         };
         let mut losses = vec![("texture class", cross_entropy(0)), ("minutiae class", cross_entropy(1))];
         losses.extend(map_loss(outputs, &examples, device).map(|loss| ("minutiae", loss)));
-        Ok(losses)
+        losses
     }
 }
 

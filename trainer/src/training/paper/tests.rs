@@ -9,13 +9,14 @@ use ridgeprint::image::Plane;
 use ridgeprint::network::paper::{Design, INPUT_SIDE};
 use ridgeprint::network::{Parameters, sample};
 
-use super::{Course, map_target};
+use super::{PaperTask, map_target};
 use crate::random::Random;
 use crate::training::Recipe;
 use crate::training::corpus::Corpus;
-use crate::training::course::Course as _;
-use crate::training::learner::Learner;
-use crate::training::tests::{RECIPE, assert_alike, gpu, length, weight_gradients};
+use crate::training::probe::{Probe, weight_gradients};
+use crate::training::task::Task;
+use crate::training::tests::{RECIPE, assert_alike, gpu};
+use crate::training::trainer::{Start, Trainer};
 
 const SLIM: Design = Design { slim: 16, ..Design::TEACHER };
 
@@ -44,18 +45,14 @@ fn one_step_moves_the_localiser_at_its_own_rate_and_the_next_reaches_every_layer
     let corpus =
         Corpus::survey(&[concat!(env!("CARGO_MANIFEST_DIR"), "/../web-demo/public/samples").into()], None)
             .unwrap();
-    let mut learner = Learner::new(
-        Course::new(SLIM, recipe, corpus, false, None, &devices).unwrap(),
-        recipe,
-        None,
-        &devices,
-    );
-    let before = learner.network.weights();
+    let task = PaperTask::new(SLIM, recipe, corpus, false).unwrap();
+    let mut trainer = Trainer::new(task, recipe, Start::default(), &devices).unwrap();
+    let before = trainer.network.weights();
     assert_eq!(
-        learner.advance().unwrap().into_keys().collect::<Vec<_>>(),
+        trainer.steps(1).unwrap().remove(0).into_keys().collect::<Vec<_>>(),
         ["minutiae", "minutiae class", "texture class"]
     );
-    let after = learner.network.weights();
+    let after = trainer.network.weights();
     let moved = |path: &str| {
         before[path].values.iter().zip(&after[path].values).map(|(a, b)| (a - b).abs()).fold(0.0, f32::max)
     };
@@ -64,12 +61,12 @@ fn one_step_moves_the_localiser_at_its_own_rate_and_the_next_reaches_every_layer
     assert!((ratio - 0.035).abs() < 1e-3, "{ratio}");
     // After one step, a released model's statistics are that step's own.
     let (mut released, path) = (after.clone(), "stem.steps.0.norm.running_var");
-    learner.course.release(&mut released, 1);
+    trainer.task.release(&mut released, 1);
     let (running, own) = (after[path].values[0], released[path].values[0]);
     assert!(own > 0.0 && own != 1.0 && (0.9 + 0.1 * own - running).abs() < 1e-6);
 
-    for (path, values) in weight_gradients(&learner.network, &learner.lesson(0).unwrap().gradients) {
-        assert!(length(values.into_iter()) > 0.0, "{path}");
+    for (path, values) in trainer.gradients().unwrap() {
+        assert!(values.iter().any(|&value| value != 0.0), "{path}");
     }
 }
 
@@ -90,7 +87,7 @@ fn gradients_pass_back_through_the_sampler_and_the_stem_on_wgpu_as_on_the_cpu() 
         let features = network.stem.forward(sample(input, pose.origin, pose.direction * 4.0, [75; 2]));
         let gradients = GradientsParams::from_grads(features.square().mean().backward(), &network);
         let mut gradients = weight_gradients(&network, &gradients);
-        gradients.retain(|(path, _)| path.starts_with("localiser") || path.starts_with("stem"));
+        gradients.retain(|path, _| path.starts_with("localiser") || path.starts_with("stem"));
         device.sync().unwrap();
         gradients
     });
