@@ -20,7 +20,7 @@ impl Touch {
     /// A photograph of the skin that this touch would press.
     pub fn photograph(&self, skin: &Skin, random: &mut Random) -> Impression {
         let [width, height] = self.size;
-        let (mut ridges, area) = self.unrolled(skin);
+        let (mut ridges, area) = self.unrolled(skin, random);
         self.crease(&mut ridges, random);
         let ridges = ridges.map(|ridge| ridge.clamp(-1.2, 1.2)).blurred(random.between(0.6, 1.3));
         let relief = self.smudged(&self.lit(&ridges, random), random);
@@ -28,7 +28,7 @@ impl Touch {
         blemish(&mut relief, self.wear, random);
 
         let mut picture = defocused(&relief, random);
-        for (grain, most) in [(Grain::White, 0.5), (Grain::Fine, 0.3), (Grain::Speckle, 0.15)] {
+        for (grain, most) in [(Grain::White, 0.4), (Grain::Fine, 0.22), (Grain::Speckle, 0.1)] {
             add_noise(&mut picture, grain, most * random.between(0.0, 1.0).powi(2), random);
         }
         // What lies around the finger is masked out, or shows its outline.
@@ -57,7 +57,7 @@ impl Touch {
                 slope.zip(&light.expanded(width, height), |slope, light| SLOPE_GAIN * slope * light)
             });
         // Valleys are mostly the darker, unless they hold dry skin or the picture was inverted.
-        let colour = random.between(0.15, 0.9) * if random.chance(0.6) { 1.0 } else { -1.0 };
+        let colour = random.between(0.25, 1.0) * if random.chance(0.6) { 1.0 } else { -1.0 };
         let matt = across.zip(&down, |x, y| x + y).zip(ridges, |shading, ridge| shading + colour * ridge);
 
         let (glare, gloss) =
@@ -77,7 +77,7 @@ impl Touch {
 /// Mottled colour, and flakes of skin or dirt.
 fn blemish(picture: &mut Plane, wear: f32, random: &mut Random) {
     add_noise(picture, Grain::Blotch, random.between(0.0, 0.8), random);
-    add_noise(picture, Grain::Speckle, wear * random.between(0.0, 0.35), random);
+    add_noise(picture, Grain::Speckle, wear * random.between(0.0, 0.25), random);
     for _ in 0..(wear * random.between(0.0, 1.0).powi(3) * 80.0) as usize {
         let flake = marks::somewhere(picture, random.between(0.0, 12.0), random.radians(), random);
         marks::stroke(picture, flake, random.between(0.3, 2.0), random.normal(1.5));
@@ -90,7 +90,7 @@ fn defocused(picture: &Plane, random: &mut Random) -> Plane {
     let softness = random.between(-0.3, 0.8);
     let softness =
         Field::from_fn(picture.width, picture.height, |pixel| (softness + depth.at(pixel)).clamp(0.0, 1.0));
-    let blur = picture.blurred(random.between(1.2, 2.6)).zip(picture, |soft, sharp| soft - sharp);
+    let blur = picture.blurred(random.between(1.0, 2.2)).zip(picture, |soft, sharp| soft - sharp);
     let blur = blur.zip(&softness.expanded(picture.width, picture.height), |blur, share| blur * share);
     let still = picture.zip(&blur, |sharp, blur| sharp + blur);
     still.zip(&shifted(&still, random.offset(1.3)), f32::midpoint)

@@ -48,6 +48,11 @@ impl Field {
         self.0.at(pixel * (Self::STEP as f32).recip())
     }
 
+    /// These values, which are places in pixels, as places among a field's nodes.
+    pub fn in_nodes(&self) -> Plane {
+        self.0.map(|pixels| pixels / Self::STEP as f32)
+    }
+
     /// The value at every pixel of the image that the field was made for.
     pub fn expanded(&self, width: usize, height: usize) -> Plane {
         let ramp: [f32; Self::STEP] = std::array::from_fn(|step| step as f32 / Self::STEP as f32);

@@ -18,6 +18,8 @@ pub struct Flaws {
     pub fading: f32,
     /// The contrast of an earlier print that is left on the platen, beside this one's.
     pub residue: f32,
+    /// Whether the skin's outline is worn away. Left alone, it would tell one finger from another.
+    pub eroded: bool,
 }
 
 impl Flaws {
@@ -27,9 +29,25 @@ impl Flaws {
         Self {
             slide: sometimes(0.08, 2.0, 6.0),
             creases: sometimes(0.12, 1e-4, 7e-4),
-            fading: sometimes(0.25, 0.3, 0.7),
+            fading: sometimes(0.2, 0.3, 0.65),
             residue: sometimes(0.15, 0.04, 0.2),
+            eroded: true,
         }
+    }
+
+    pub(super) fn erode(&self, area: Field, random: &mut Random) -> Field {
+        if !self.eroded {
+            return area;
+        }
+        let (depth, level) = (area.0.blurred(2.5), Undulation::new(30.0, 0.2, random));
+        let level = Plane::from_fn(depth.width, depth.height, |node| {
+            (0.55 + level.at(node * Field::STEP as f32)).min(0.85)
+        });
+        Field(
+            depth
+                .zip(&level, |depth, level| (0.5 + 4.0 * (depth - level)).clamp(0.0, 1.0))
+                .zip(&area.0, f32::min),
+        )
     }
 
     /// Doubles the ridges where the skin slid.

@@ -11,7 +11,7 @@ pub struct Flow {
     pub width: usize,
     pub height: usize,
     /// The cosine and sine of twice the ridges' angle, since a ridge runs both ways.
-    doubled: [Field; 2],
+    pub(super) doubled: [Field; 2],
     /// 1 on the finger and 0 off it.
     pub area: Field,
     /// The point that the ridges arch over.
@@ -58,41 +58,6 @@ impl Flow {
             Field(part.blurred(1.2).zip(&part.blurred(4.0), |near, far| near + 0.3 * far))
         };
         Self::new(width, height, [smooth(&cos), smooth(&sin)], Field(area.clone()))
-    }
-
-    /// A new flow, between this one and whichever of the `others` or their mirror images is most like it.
-    /// A few hundred real flows, which a network would learn by heart, so give endless ones.
-    pub fn blended(&self, others: &[&Self], share: f32) -> Self {
-        let own = self.laid_over(self, 1.0, 1);
-        let sampled = self.laid_over(self, 1.0, 7);
-        let likeness = |&(other, side): &(&Self, f32)| -> f32 {
-            other.laid_over(self, side, 7).iter().zip(&sampled).map(|(a, b)| a.dot(*b)).sum()
-        };
-        let candidates = others.iter().flat_map(|&other| [(other, 1.0), (other, -1.0)]);
-        let nearest =
-            candidates.map(|candidate| (likeness(&candidate), candidate)).max_by(|a, b| a.0.total_cmp(&b.0));
-        let theirs = nearest.map_or(own.clone(), |(_, (other, side))| other.laid_over(self, side, 1));
-        let mixed = |part: fn(&Point) -> f32| {
-            let values = own.iter().zip(&theirs).map(|(a, b)| (1.0 - share) * part(a) + share * part(b));
-            Field(Plane { values: values.collect(), ..self.area.0 }.blurred(0.7))
-        };
-        Self { doubled: [mixed(|point| point.x), mixed(|point| point.y)], area: self.area.clone(), ..*self }
-    }
-
-    /// This flow's doubled angle at every `step`th node of `base`, with their centres and directions
-    /// laid together and mirrored if `side` is −1. It is of unit length on this finger, and short off it.
-    fn laid_over(&self, base: &Self, side: f32, step: usize) -> Vec<Point> {
-        let (own_up, base_up) = (Point::towards(self.lean), Point::towards(base.lean));
-        let at_node = |node: usize| {
-            let upright = (Point::in_grid(node, base.area.0.width) * Field::STEP as f32 - base.centre)
-                .turned_back(base_up);
-            let pixel = self.centre + Point::new(side * upright.x, upright.y).turned(own_up);
-            let doubled = Point::new(self.doubled[0].at(pixel), self.doubled[1].at(pixel));
-            let doubled = doubled.turned_back(own_up.turned(own_up))
-                * ((self.area.at(pixel) + 0.01) / (doubled.length() + 1e-12));
-            Point::new(doubled.x, side * doubled.y).turned(base_up.turned(base_up))
-        };
-        (0..base.area.0.values.len()).step_by(step).map(at_node).collect()
     }
 
     /// The angle of the ridge through `pixel`, within ±π/2.

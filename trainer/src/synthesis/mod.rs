@@ -3,6 +3,7 @@
 //! A [`Flow`] of ridges grows into a [`Skin`]; skins grown from one flow are twins. A [`Touch`]
 //! presses a skin on a [`Sensor`], or holds it to a camera. Lengths are pixels at 500 dpi unless a name says otherwise.
 
+mod blend;
 mod camera;
 mod field;
 mod flaws;
@@ -11,6 +12,7 @@ mod growth;
 mod marks;
 mod non_print;
 mod pattern;
+mod remap;
 mod sample;
 mod sensor;
 mod skin;
@@ -23,6 +25,7 @@ pub use flaws::Flaws;
 pub use flow::Flow;
 pub use non_print::non_print;
 pub use pattern::Pattern;
+pub use remap::remap;
 pub use sample::{LabelledPrint, Population};
 pub use sensor::Sensor;
 pub use skin::Skin;

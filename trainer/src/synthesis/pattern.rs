@@ -10,8 +10,8 @@ use super::field::Undulation;
 use super::{Field, Flow};
 use crate::random::Random;
 
-const WIDTH: usize = 400;
-const HEIGHT: usize = 512;
+pub(super) const WIDTH: usize = 400;
+pub(super) const HEIGHT: usize = 512;
 
 /// The Henry classes.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, ValueEnum)]
@@ -87,15 +87,19 @@ impl Pattern {
         let angles = Field::from_fn(WIDTH, HEIGHT, radians).0;
         let doubled = [f32::cos, f32::sin].map(|part| Field(angles.map(|angle| part(2.0 * angle))));
 
-        let radii = Point::new(random.between(145.0, 185.0), random.between(205.0, 240.0));
-        let area = Field::from_fn(WIDTH, HEIGHT, |pixel| {
-            let at = pixel - middle;
-            let squareness = if at.y < 0.0 { 2.3 } else { 3.5 };
-            let reach = (at.x / radii.x).abs().powf(squareness) + (at.y / radii.y).abs().powf(squareness);
-            (0.5 + 3.0 * (1.0 - reach)).clamp(0.0, 1.0)
-        });
-        Flow::new(WIDTH, HEIGHT, doubled, area)
+        Flow::new(WIDTH, HEIGHT, doubled, outline(random))
     }
+}
+
+/// The area of a whole finger: round at the tip, and squarer at the joint.
+pub(super) fn outline(random: &mut Random) -> Field {
+    let radii = Point::new(random.between(145.0, 185.0), random.between(205.0, 240.0));
+    Field::from_fn(WIDTH, HEIGHT, |pixel| {
+        let at = pixel - Point::new(WIDTH as f32, HEIGHT as f32) * 0.5;
+        let squareness = if at.y < 0.0 { 2.3 } else { 3.5 };
+        let reach = (at.x / radii.x).abs().powf(squareness) + (at.y / radii.y).abs().powf(squareness);
+        (0.5 + 3.0 * (1.0 - reach)).clamp(0.0, 1.0)
+    })
 }
 
 #[cfg(test)]

@@ -4,7 +4,7 @@ use ridgeprint::geometry::Point;
 use ridgeprint::image::Plane;
 
 use super::field::{Grain, Undulation, add_noise};
-use super::{Field, Flaws, Sensor, Shape, Skin, Warp, marks};
+use super::{Field, Flaws, Sensor, Shape, Skin, Warp, marks, remap};
 use crate::random::Random;
 
 /// How a finger meets the sensor.
@@ -60,20 +60,17 @@ impl Touch {
     }
 
     /// The skin's ridges and area, where they fall in the impression.
-    pub(super) fn unrolled(&self, skin: &Skin) -> (Plane, Field) {
+    pub(super) fn unrolled(&self, skin: &Skin, random: &mut Random) -> (Plane, Field) {
         let [width, height] = self.size;
         let [x, y] = Field::of_points(width, height, |pixel| self.warp.to_skin(pixel));
-        let area = Field(x.0.zip(&y.0, |x, y| skin.area.at(Point::new(x, y))));
-        let ridges = x
-            .expanded(width, height)
-            .zip(&y.expanded(width, height), |x, y| skin.ridges.at(Point::new(x, y)));
-        (ridges, area)
+        let ridges = remap(&skin.ridges, &x.expanded(width, height), &y.expanded(width, height));
+        (ridges, self.flaws.erode(Field(remap(&skin.area.0, &x.in_nodes(), &y.in_nodes())), random))
     }
 
     /// 1 where a ridge touches and 0 where nothing does; and where the finger makes contact.
     fn ink(&self, skin: &Skin, random: &mut Random) -> (Plane, Field) {
         let [width, height] = self.size;
-        let (ridges, area) = self.unrolled(skin);
+        let (ridges, area) = self.unrolled(skin, random);
         let contact = Field(self.oval(random).0.zip(&area.0, f32::min));
         let ridges = self.flaws.smear(ridges, random);
 

@@ -7,7 +7,7 @@ use ridgeprint::geometry::Point;
 use ridgeprint::image::{Plane, Preprocessing};
 
 use crate::random::Random;
-use crate::synthesis::{Field, Impression, Sensor, Shape, Skin, Touch, Warp};
+use crate::synthesis::{Field, Impression, Sensor, Shape, Skin, Touch, Warp, remap};
 
 /// The side of what the aligner sees, in input pixels.
 pub const CAPTURE_SIDE: usize = 176;
@@ -70,6 +70,12 @@ impl Picture {
             for (x, value) in (0..side as u32).zip(row) {
                 *value *= if bounds.contain(Point::new(x as i32 as f32, y.into())) { polarity } else { 0.0 };
             }
+        }
+        // A rim of zeros is what a window finds anywhere beyond the view.
+        for along in 0..side {
+            [along, along * side, (along + 1) * side - 1, side * (side - 1) + along]
+                .into_iter()
+                .for_each(|at| input.values[at] = 0.0);
         }
         View { input, mask: &self.mask, bounds, polarity }
     }
@@ -170,7 +176,10 @@ impl<'a> Window<'a> {
     }
 
     pub fn pixels(&self) -> Plane {
-        Plane::from_fn(WINDOW_SIDE, WINDOW_SIDE, |pixel| self.view.input.at_or_zero(self.to_view(pixel)))
+        let side = WINDOW_SIDE;
+        let [xs, ys] =
+            Field::of_points(side, side, |pixel| self.to_view(pixel)).map(|at| at.expanded(side, side));
+        remap(&self.view.input, &xs, &ys)
     }
 
     pub fn mask_at(&self, pixel: Point) -> f32 {

@@ -35,9 +35,10 @@ impl Group {
         subjects.extend(Subject::neighbours(real, REAL_FINGERS, random));
         let finger = |subject: &Subject| {
             // Most touches of a finger are near one another, and some hardly overlap.
-            let spread = if random.chance(0.3) { 55.0 } else { 22.0 };
+            let spread = if random.chance(0.3) { 50.0 } else { 20.0 };
             let captures = subject.skins().map(|skin| {
-                let anchor = subject.focus + random.offset(spread);
+                let mut anchors = (0..4).map(|_| subject.focus + random.offset(spread));
+                let anchor = anchors.find(|&anchor| skin.area.at(anchor) > 0.5).unwrap_or(subject.focus);
                 Capture::render(skin, subject.shape, anchor, random)
             });
             Finger { captures, family: subject.family, is_real: subject.skins()[0].is_real }

@@ -7,7 +7,7 @@ use ridgeprint::network::tensor;
 use super::capture::{WINDOW_SIDE, Window};
 
 /// The summed squared error of a window's map that costs 1.
-const UNIT_ERROR: f32 = 45.0;
+const UNIT_ERROR: f32 = 100.0;
 /// What each refining channel's error counts for at the top of a spot: the offset, the direction, the ending.
 const REFINEMENT_WEIGHTS: [f32; REFINED_CHANNELS - MAP_CHANNELS] = [2.0, 2.0, 1.0, 1.0, 0.25];
 

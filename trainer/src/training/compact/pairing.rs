@@ -7,7 +7,6 @@ use rayon::prelude::*;
 use ridgeprint::Model;
 use ridgeprint::extraction::{Window, locate, read_cells};
 use ridgeprint::geometry::Point;
-use ridgeprint::image::Plane;
 use ridgeprint::matching::{Correspondence, Placement, cell_evidence, register};
 use ridgeprint::network::compact::{CELL_STRIDE, Network};
 use ridgeprint::template::Cell;
@@ -15,7 +14,7 @@ use ridgeprint::template::Cell;
 use super::CompactTask;
 use super::capture::to_impression_pixel;
 use super::pool::{RealFinger, RealPrint};
-use crate::synthesis::{Field, Skin};
+use crate::synthesis::{Field, Skin, remap};
 use crate::training::task::Task;
 
 /// A pair is trusted when its evidence is this far above what strangers reach.
@@ -101,11 +100,9 @@ fn redrawn(skin: &Skin, first: &Skin, ties: &[(Point, Point, f32)]) -> Skin {
     };
     let sources = Field::of_points(width, height, source);
     let [x, y] = sources.each_ref().map(|coordinate| coordinate.expanded(width, height));
-    let sampled =
-        |x: &Plane, y: &Plane, value: &dyn Fn(Point) -> f32| x.zip(y, |x, y| value(Point::new(x, y)));
     Skin {
-        ridges: sampled(&x, &y, &|point| skin.ridges.at(point)),
-        area: Field(sampled(&sources[0].0, &sources[1].0, &|point| skin.area.at(point))).closed(),
+        ridges: remap(&skin.ridges, &x, &y),
+        area: Field(remap(&skin.area.0, &sources[0].in_nodes(), &sources[1].in_nodes())).closed(),
         centre: first.centre,
         lean: first.lean,
         minutiae: None,

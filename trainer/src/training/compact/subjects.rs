@@ -35,7 +35,7 @@ impl<'a> Subject<'a> {
             };
             let (flow, others): (_, [&Flow; BLEND_CANDIDATES]) =
                 (some_flow(), std::array::from_fn(|_| some_flow()));
-            (flow.blended(&others, random.between(0.0, 0.55)), Shape::of_another_finger(random))
+            (flow.blended(&others, random), Shape::of_another_finger(random))
         } else {
             (Pattern::draw(random).flow(random), Shape::unchanged(random))
         };
@@ -80,7 +80,7 @@ impl<'a> Subject<'a> {
 /// Now and then a sensor catches only the tip, a side, or the skin above the joint.
 fn focus(skin: &Skin, random: &mut Random) -> Point {
     match random.chance(0.3) {
-        true => skin.some_point(random),
-        false => skin.centre + Point::new(random.normal(28.0), 15.0 + random.normal(45.0)),
+        true => skin.centre + (skin.some_point(random) - skin.centre) * 0.8,
+        false => skin.centre + Point::new(random.normal(25.0), 15.0 + random.normal(40.0)),
     }
 }
