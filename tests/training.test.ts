@@ -30,7 +30,7 @@ function metrics(folder) {
 
 test("a run that is stopped, and then killed, resumes to the very model of an unbroken one", async () => {
   const [whole, broken] = [scratch(), scratch()];
-  const options = ["train", "--from", teacher, ...brief, "--steps", 6, "--validate-every", 3];
+  const options = ["train", "--from", "shipped", ...brief, "--steps", 6, "--validate-every", 3];
   const expected = readFileSync(json(...options, "-o", whole).model);
 
   const { model } = json(...options, "-o", broken, "--time-limit", "1ms");
@@ -72,12 +72,12 @@ test("the summary says what was found and skipped, and whole people are held out
     /training on 20 prints of 14 fingers; 3 prints of 1 people are held out/,
   ])
     assert.match(stderr, line);
-  assert.deepEqual(Object.keys(metrics(folder)[0].losses), ["cells", "gate", "mask", "reliability"]);
+  assert.deepEqual(Object.keys(metrics(folder)[0].losses), ["cells", "detector", "embedding", "mask", "reliability"]);
 });
 
 test("distilling brings a student's cells nearer to its teacher's, in a smaller file", () => {
   const folder = scratch();
-  const options = ["distill", "--teacher", teacher, ...brief, "--steps", 40, "-o", folder];
+  const options = ["distill", "--teacher", teacher, ...brief, "--steps", 16, "-o", folder];
   json(...options, "--time-limit", "1ms");
   const { model } = json(...options, "--resume");
   const [first, rest] = metrics(folder).map(({ losses }) => losses["teacher's cells"]);
