@@ -15,20 +15,23 @@ WASM_BINDGEN_VERSION := $(shell sed -n '/^name = "wasm-bindgen"$$/{n;s/version =
 demo: site
 	tsx web-demo/serve.ts $(PORT)
 
+CARGO_TEST := cargo test --release --locked --workspace --exclude ridgeprint-wasm
+
 # Each build leaves a core idle at times, so they run side by side.
 test: wasm-target
 	$(MAKE) --jobs=3 site native test-tools lint package
-	cargo test --release --locked
+	$(CARGO_TEST)
 	tsx --test --test-concurrency=2 --test-reporter=spec tests/*.test.ts
 
 native:
 	cargo build --release --locked
-	cargo test --release --locked --no-run
+	$(CARGO_TEST) --no-run
 
 lint-rust: wasm-target
 	cargo fmt --all --check
 	cargo clippy --locked --target-dir target/lint --workspace --all-targets --all-features -- -D warnings
-	cargo clippy --locked --target-dir target/lint -p ridgeprint-wasm -p ridgeprint-peer --target wasm32-unknown-unknown -- -D warnings
+	cargo clippy --locked --target-dir target/lint --no-default-features -- -D warnings
+	cargo clippy --locked --target-dir target/lint -p ridgeprint-wasm -p ridgeprint-baseline --target wasm32-unknown-unknown -- -D warnings
 
 lint: lint-rust site
 	prettier --check "**/*.{ts,css,html}"
@@ -57,7 +60,7 @@ wasm: wasm-tools
 
 # NBIS in wasm, for the browser benchmark only.
 peer: wasm-tools
-	$(WASM_PACK) --out-dir pkg peer -- --locked
+	$(WASM_PACK) --out-dir pkg baseline -- --locked
 
 wasm-target:
 	@test -d "$$(rustc --print target-libdir --target wasm32-unknown-unknown)" || rustup target add wasm32-unknown-unknown

@@ -15,7 +15,7 @@ const FRESH_PAGES = 14;
 
 const folders = process.argv.slice(2);
 if (folders.length === 0) stop("usage: tsx bench/browser.ts DIR...");
-const peer = mustExist(join(ROOT, "peer/pkg"), "run `make peer`");
+const baseline = mustExist(join(ROOT, "baseline/pkg"), "run `make peer`");
 
 await inChromium(async (session) => {
   const prints = printsIn(session.site, folders, PRINTS_PER_FOLDER);
@@ -25,8 +25,8 @@ await inChromium(async (session) => {
 weighDownloads();
 
 async function raceNbis({ site, run }: Session, prints: LabelledPrint[]): Promise<void> {
-  site.addFolder(peer, "/peer");
-  const results = await run("againstNbis", "/peer/bindings.js", prints);
+  site.addFolder(baseline, "/baseline");
+  const results = await run("againstNbis", "/baseline/bindings.js", prints);
   const stages = [
     ["File to template", results.extraction],
     ["Impostor pair", results.impostor],

@@ -88,10 +88,10 @@ async function timeImages({ site, run }: Session, [first = "", second = ""]: str
 async function timeStorage({ site, run }: Session, touches: string[]): Promise<void> {
   const crowds = (await import(pathToFileURL(join(ROOT, "tests/crowd.ts")).href)) as Crowds;
   const engine = await createEngine();
-  const stranger = await engine.extract(readFileSync(join(ROOT, "web-demo/public/samples/3_1.png")));
+  const impostor = await engine.extract(readFileSync(join(ROOT, "web-demo/public/samples/3_1.png")));
   engine.dispose();
   const withEntries = async (count: number): Promise<Record<"vault" | "gallery", Times>> => {
-    const templates = crowds.crowd(stranger.toBytes(), count);
+    const templates = crowds.crowd(impostor.toBytes(), count);
     const exported = crowds.vaultExport(
       templates.map((template, index) => [String(index), [template]]),
       PASSPHRASE,

@@ -43,8 +43,8 @@ def main() -> None:
         vectors, probes = (unit_rows(Path(folder, name)) for name in ("embeddings.npy", "probes.npy"))
     faiss.omp_set_num_threads(1)
     for name in ("Flat", "SQ8"):
-        peer = timing(faiss.index_factory(vectors.shape[1], name, faiss.METRIC_INNER_PRODUCT), vectors, probes)
-        results[f"faiss {name}"] = peer | {"times_our_search": peer["median_ms"] / results["search"]["median_ms"]}
+        baseline = timing(faiss.index_factory(vectors.shape[1], name, faiss.METRIC_INNER_PRODUCT), vectors, probes)
+        results[f"faiss {name}"] = baseline | {"times_our_search": baseline["median_ms"] / results["search"]["median_ms"]}
     print(json.dumps(results, indent=2))
 
 

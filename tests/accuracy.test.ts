@@ -5,15 +5,18 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { evaluationSets, json, needsData, sample, scratch } from "./support.ts";
 
-const SOURCEAFIS_EER = {
-  fvc2002_db1_b: 0.032,
-  fvc2002_db2_b: 0.0072,
-  fvc2002_db3_b: 0.1143,
-  fvc2004_db1_b: 0.0893,
-  fvc2004_db2_b: 0.125,
-  fvc2004_db3_b: 0.0643,
-  neurotech_uareu: 0.017,
+/** As the model card has them. */
+const EER = {
+  fvc2002_db1_b: 0,
+  fvc2002_db2_b: 0.0007,
+  fvc2002_db3_b: 0,
+  fvc2004_db1_b: 0.0071,
+  fvc2004_db2_b: 0.0036,
+  fvc2004_db3_b: 0.0036,
+  neurotech_uareu: 0.0001,
 };
+/** Of the 280 genuine pairs of a small set. Another processor's rounding may cost a set one, and no more. */
+const ONE_PAIR = 0.0037;
 
 function atMost(value, limit, what) {
   assert.ok(value <= limit, `${what} is ${value}, above ${limit}`);
@@ -46,23 +49,23 @@ test("recalibrating changes scores and keeps templates valid", () => {
 test("real prints from seven sensors meet the targets", needsData, () => {
   const { mean, sets } = json("eval", ...evaluationSets());
   assert.deepEqual([sets.length, mean.prints, mean.refused], [7, 1000, 0]);
-  atMost(mean.score.eer, 0.015, "EER");
-  atMost(mean.score["fnmr_at_fmr_1e-3"], 0.034, "FNMR at FMR 0.1%");
-  atMost(mean.cosine.eer, 0.032, "EER by cosine");
-  atMost(mean.cosine["fnmr_at_fmr_1e-3"], 0.136, "FNMR by cosine");
-  atMost(mean.fmr_at_threshold, 0.0002, "FMR at the default threshold");
-  atMost(mean.fnmr_at_threshold, 0.11, "FNMR at the default threshold");
-  for (const { name, score } of sets) atMost(score.eer, SOURCEAFIS_EER[name], `EER of ${name}`);
+  atMost(mean.score.eer, 0.003, "EER");
+  atMost(mean.score["fnmr_at_fmr_1e-3"], 0.007, "FNMR at FMR 0.1%");
+  atMost(mean.cosine.eer, 0.016, "EER by cosine");
+  atMost(mean.cosine["fnmr_at_fmr_1e-3"], 0.032, "FNMR by cosine");
+  atMost(mean.fmr_at_threshold, 0, "FMR at the default threshold");
+  atMost(mean.fnmr_at_threshold, 0.1, "FNMR at the default threshold");
+  for (const { name, score } of sets) atMost(score.eer, EER[name] + ONE_PAIR, `EER of ${name}`);
 });
 
 test("real prints hold up in any placement, and small ones keep the score's promise", needsData, () => {
   const { conditions, minutiae } = json("audit", ...evaluationSets());
   const placed = conditions.filter(({ condition }) => condition.startsWith("one print"));
   assert.equal(placed.length, 3);
-  for (const { condition, eer } of placed) atMost(eer, conditions[0].eer + 0.01, `EER with ${condition}`);
+  for (const { condition, eer } of placed) atMost(eer, conditions[0].eer + 0.002, `EER with ${condition}`);
   for (const { condition, fmr_at_scores } of conditions) {
-    [3e-2, 3e-3, 2e-4].forEach((limit, index) => atMost(fmr_at_scores[index], limit, `FMR ${condition}`));
+    [2e-3, 4e-4, 0].forEach((limit, index) => atMost(fmr_at_scores[index], limit, `FMR ${condition}`));
   }
   assert.ok(conditions.at(-1).fnmr_at_40 < conditions[0].fnmr_at_40, "dropping poor prints must lower FNMR");
-  assert.ok(minutiae.precision > 0.8 && minutiae.recall > 0.7, JSON.stringify(minutiae));
+  assert.ok(minutiae.precision > 0.92 && minutiae.recall > 0.75, JSON.stringify(minutiae));
 });

@@ -4,7 +4,7 @@ import { basename, join } from "node:path";
 import { before, describe, test } from "node:test";
 import { serve } from "./chromium.ts";
 import { open, site } from "./sdk-page.ts";
-import { evaluationSets, json, near, needsData, sample, scratch } from "./support.ts";
+import { evaluationSets, json, near, needsData, ROOT, sample, scratch } from "./support.ts";
 
 for (const backend of ["cpu", "webgpu"]) {
   describe(`on ${backend}`, () => {
@@ -246,6 +246,34 @@ describe("the engine", () => {
       };
     });
     assert.ok(inside && genuine > 30 && impostor < genuine / 2, `${genuine} and ${impostor}`);
+  });
+
+  test("regions of a print that matches under its second pose are placed in its aligned picture", async () => {
+    const rotated = [...readFileSync(join(ROOT, "tests/fixtures/1_2-rotated.png"))];
+    const { regions, expected, size, fromBytes } = await page.evaluate(async (rotated) => {
+      const [a, b] = [
+        await engine.analyse(await file("1_2.png")),
+        await engine.analyse(Uint8Array.from(rotated)),
+      ];
+      return {
+        regions: await engine.regions(a.template, b.template),
+        expected: (70 * Math.PI) / 180 + a.radians - b.radians,
+        size: [b.aligned.width, b.aligned.height],
+        fromBytes: await engine.regions(a.template, sdk.Template.fromBytes(b.template.toBytes())),
+      };
+    }, rotated);
+    const [first, last] = [regions[0], regions.at(-1)];
+    const direction = (side) => Math.atan2(last[side].y - first[side].y, last[side].x - first[side].x);
+    assert.ok(
+      regions.length > 60 && Math.cos(expected) < 0.8,
+      `${regions.length} regions, ${expected} radians`,
+    );
+    assert.ok(Math.cos(direction("b") - direction("a") - expected) > 0.95);
+    const inside = regions.filter(
+      ({ b, placed }) => placed && [b.x, b.y].every((at, axis) => at > -8 && at < size[axis] + 8),
+    );
+    assert.ok(inside.length > 0.95 * regions.length);
+    assert.deepEqual([fromBytes.length, fromBytes.some(({ placed }) => placed)], [regions.length, false]);
   });
 
   test("each kind of misuse has its code", async () => {

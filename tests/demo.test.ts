@@ -128,7 +128,7 @@ describe("Enrol and verify", () => {
   });
 });
 
-test("Search finds each sample's finger, and a stranger only while that print is added", async (t) => {
+test("Search finds each sample's finger, and an impostor only while that print is added", async (t) => {
   const page = await visit(t, "search");
   for (const finger of [154, 167, 128, 182]) {
     await press(page, "Someone in the gallery");

@@ -75,8 +75,8 @@ describe("on WebGPU, after the first print", () => {
     later = await inWorker(page, () => self.counts);
   });
 
-  test("each is read back once", () => {
-    assert.equal(later.mapAsync - first.mapAsync, SIZES.length);
+  test("each is read back twice: for its pose, and for its cells", () => {
+    assert.equal(later.mapAsync - first.mapAsync, 2 * SIZES.length);
   });
 
   test("other sizes compile few more pipelines", () => {

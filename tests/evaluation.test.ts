@@ -16,8 +16,8 @@ function folderOf(files) {
   return folder;
 }
 
-/** Three prints under these paths: two of one finger, and a stranger. */
-const trio = (a, mate, stranger) => folderOf({ [a]: "1_1", [mate]: "1_2", [stranger]: "3_1" });
+/** Three prints under these paths: two of one finger, and an impostor. */
+const trio = (a, mate, impostor) => folderOf({ [a]: "1_1", [mate]: "1_2", [impostor]: "3_1" });
 
 function findsTrio(source) {
   const { mean } = json("eval", source);

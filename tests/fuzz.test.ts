@@ -4,7 +4,15 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
-import { createEngine, fromDigitalPersona, fromMantra, fromSecuGen, RidgeprintError } from "ridgeprint";
+import {
+  createEngine,
+  fromDigitalPersona,
+  fromMantra,
+  fromSecuGen,
+  RidgeprintError,
+  Template,
+} from "ridgeprint";
+import { edited } from "./crowd.ts";
 import { bmp, digitalPersona, mantra, secuGen } from "./readers-payloads.ts";
 import { DATA, needsData, ROOT, sample } from "./support.ts";
 
@@ -51,6 +59,17 @@ test("a damaged payload from any reader gives a coded error", async () => {
     await survives(() => engine.extract(fromDigitalPersona(digitalPersona(image, { format: inner() }))));
     await survives(() => engine.extract(fromSecuGen(damaged(secuGen(bmp(image))))));
     await survives(() => engine.extract(fromMantra(damaged(mantra(bmp(image))))));
+  }
+});
+
+test("the templates that Rust refuses are refused here, for the same causes", () => {
+  const fixture = (name) => readFileSync(join(ROOT, "tests/fixtures", name));
+  for (const { name, length, edits, message } of JSON.parse(fixture("invalid-templates.json"))) {
+    const edit = (bytes) => edits.forEach(({ at, hex }) => bytes.write(hex, at, "hex"));
+    const bytes = edited(fixture("template.rpt"), edit);
+    edit(bytes);
+    const refusal = { code: "invalid-template", message: new RegExp(message) };
+    assert.throws(() => Template.fromBytes(Buffer.concat([bytes], length)), refusal, name);
   }
 });
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { cpSync } from "node:fs";
+import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
@@ -11,7 +11,8 @@ const shell = (cwd, program, ...args) =>
 
 test("cargo install from a git URL gives a command that needs no checkout", () => {
   const [repository, root] = [scratch(), scratch()];
-  for (const part of [".gitignore", "Cargo.toml", "Cargo.lock", "shared", "trainer", "cli", "peer", "wasm-sdk"])
+  const crates = JSON.parse(/^members = (.*)/m.exec(readFileSync(join(ROOT, "Cargo.toml"), "utf8"))[1]);
+  for (const part of [".gitignore", "Cargo.toml", "Cargo.lock", ...crates])
     cpSync(join(ROOT, part), join(repository, part), { recursive: true });
   shell(repository, "git", "init");
   shell(repository, "git", "add", ".");
@@ -31,10 +32,19 @@ test("cargo install from a git URL gives a command that needs no checkout", () =
   const [release, target] = [join(COMMAND, ".."), join(COMMAND, "../../install")];
   shell(ROOT, "sh", "-c", 'rm -rf "$0" && mkdir "$0" && cp -al "$1" "$0"', target, release);
   const source = ["--git", pathToFileURL(repository).href, "ridgeprint-cli", "--locked"];
-  const unoptimised = ["ridgeprint", "ridgeprint-cli"].flatMap((name) => [
+  const unoptimised = ["", "-core", "-files", "-server", "-trainer", "-cli"].flatMap((suffix) => [
     "--config",
-    `profile.release.package.${name}.opt-level=0`,
+    `profile.release.package.ridgeprint${suffix}.opt-level=0`,
   ]);
   shell(root, "cargo", "install", ...source, ...unoptimised, "--root", root, "--target-dir", target);
   assert.match(shell(root, join(root, "bin/ridgeprint"), "compare", sample("1_1"), sample("1_2")), /^match/);
+});
+
+test("the core needs no network or codec, and the command without default features no trainer or GPU", () => {
+  const crates = (...selection) =>
+    shell(ROOT, "cargo", "tree", "--locked", "-e", "normal", "--prefix", "none", ...selection);
+  const heavy = /^(wgpu|burn-autodiff|ridgeprint-trainer|ridgeprint-baseline) /gm;
+  assert.equal(new Set(crates().match(heavy)).size, 4);
+  assert.doesNotMatch(crates("--no-default-features"), heavy);
+  assert.doesNotMatch(crates("-p", "ridgeprint-core"), /^(burn|image|png|tiff|wsq)/m);
 });

@@ -23,10 +23,10 @@ export class App {
     writeFileSync(this.path(name), text);
   }
 
-  /** Puts `first.png` and `second.png`, of one finger, and `stranger.png` in a folder. */
+  /** Puts `first.png` and `second.png`, of one finger, and `impostor.png` in a folder. */
   addPrints(folder = ".") {
     mkdirSync(this.path(folder), { recursive: true });
-    for (const [name, print] of Object.entries({ first: "1_1", second: "1_2", stranger: "3_1" }))
+    for (const [name, print] of Object.entries({ first: "1_1", second: "1_2", impostor: "3_1" }))
       copyFileSync(sample(print), this.path(`${folder}/${name}.png`));
   }
 

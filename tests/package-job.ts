@@ -5,17 +5,17 @@ import { createEngine } from "ridgeprint";
 async function job() {
   const engine = await createEngine();
   const print = async (name) => engine.extract(await (await fetch(`/${name}.png`)).blob());
-  const [first, second, stranger] = await Promise.all(["first", "second", "stranger"].map(print));
+  const [first, second, impostor] = await Promise.all(["first", "second", "impostor"].map(print));
 
   const vault = await engine.openVault("staff");
   await vault.enroll("ada", [first]);
   const gallery = await engine.openGallery("visitors");
   await gallery.add("ada", first);
-  await gallery.add("stranger", stranger);
+  await gallery.add("impostor", impostor);
 
   const result = {
-    compared: [(await engine.compare(first, second)).match, (await engine.compare(first, stranger)).match],
-    verified: [(await vault.verify("ada", second)).match, (await vault.verify("ada", stranger)).match],
+    compared: [(await engine.compare(first, second)).match, (await engine.compare(first, impostor)).match],
+    verified: [(await vault.verify("ada", second)).match, (await vault.verify("ada", impostor)).match],
     found: (await gallery.search(second)).filter(({ match }) => match).map(({ id }) => id),
   };
   // Another test's server may be given this port, and so this origin's storage.

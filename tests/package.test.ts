@@ -30,11 +30,11 @@ test("a CommonJS script can require the package, and search a gallery", () => {
     `const read = require("node:fs").readFileSync;
     require("ridgeprint").createEngine().then(async (engine) => {
       const gallery = await engine.openGallery();
-      for (const id of ["first", "stranger"]) await gallery.add(id, read(id + ".png"));
+      for (const id of ["first", "impostor"]) await gallery.add(id, read(id + ".png"));
       console.log((await gallery.search(read("second.png"))).map(({ id, match }) => id + " " + match).join());
     });`,
   );
-  assert.equal(app.run("node", "main.cjs"), "first true,stranger false\n");
+  assert.equal(app.run("node", "main.cjs"), "first true,impostor false\n");
 });
 
 test("the types accept that example and reject a misuse", () => {

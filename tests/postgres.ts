@@ -1,11 +1,11 @@
 // A real PostgreSQL with pgvector, on loopback, that lasts as long as the test's process.
 
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { ROOT } from "./support.ts";
+import { ROOT, scratch } from "./support.ts";
 
 const BIN = process.env.POSTGRES_BIN ?? join(ROOT, ".tools/postgres/bin");
 
@@ -15,10 +15,26 @@ export const needsPostgres = {
 };
 
 /** PostgreSQL refuses to run as root. Under another name, root can still reach a private checkout. */
-function program(name, ...args) {
+function program(name, args, input) {
   const disguise = process.getuid?.() === 0 ? ["unshare", "--map-user=65534", "--map-group=65534"] : [];
   const [first, ...rest] = [...disguise, join(BIN, name), ...args];
-  return execFileSync(first, rest, { encoding: "utf8", stdio: "pipe" });
+  return execFileSync(first, rest, { encoding: "utf8", stdio: "pipe", maxBuffer: 1 << 26, input });
+}
+
+export const sqlAt = (url, text) => program("psql", [url, "-XAtq", "-v", "ON_ERROR_STOP=1"], text).trim();
+
+/** The paths of a new key and its certificate for `name`, signed by `authority` or else by itself. */
+export function certified(name, authority) {
+  const [key, certificate] = ["key.pem", "certificate.pem"].map((file) => join(scratch(), file));
+  const request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes".split(" ");
+  const subject = ["-subj", `/CN=${name}`, "-addext", `subjectAltName=DNS:${name}`];
+  const issuer = authority
+    ? ["-CA", authority.certificate, "-CAkey", authority.key, "-addext", "basicConstraints=CA:FALSE"]
+    : [];
+  execFileSync("openssl", [...request, ...subject, ...issuer, "-keyout", key, "-out", certificate], {
+    stdio: "pipe",
+  });
+  return { key, certificate };
 }
 
 async function freePort() {
@@ -29,20 +45,27 @@ async function freePort() {
   return port;
 }
 
-/** Gives a function that makes a new database: its URL, and a way to run SQL in it. */
-export async function startPostgres() {
+/**
+ * Gives a function that makes a new database: its URL, and a way to run SQL in it. `tls` has the paths of the server's
+ * `key` and `certificate` and of its clients' `authority`, and `access` the lines of pg_hba.conf.
+ */
+export async function startPostgres({ tls, access } = {}) {
   const [folder, port] = [mkdtempSync(join(tmpdir(), "ridgeprint-postgres-")), await freePort()];
   const data = join(folder, "data");
-  program("initdb", "-D", data, "-U", "tester", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync");
-  const settings = `-p ${port} -h 127.0.0.1 -k ${folder} -F`;
-  program("pg_ctl", "start", "-D", data, "-l", join(folder, "log"), "-o", settings);
+  program("initdb", ["-D", data, "-U", "tester", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync"]);
+  if (access) writeFileSync(join(data, "pg_hba.conf"), access.join("\n"));
+  const secure =
+    tls &&
+    `-l -c ssl_key_file=${tls.key} -c ssl_cert_file=${tls.certificate} -c ssl_ca_file=${tls.authority ?? ""}`;
+  const settings = `-p ${port} -h 127.0.0.1 -k ${folder} -F ${secure ?? ""}`;
+  program("pg_ctl", ["start", "-D", data, "-l", join(folder, "log"), "-o", settings]);
   process.on("exit", () => {
-    program("pg_ctl", "stop", "-D", data, "-m", "immediate");
+    program("pg_ctl", ["stop", "-D", data, "-m", "immediate"]);
     rmSync(folder, { recursive: true });
   });
   const database = (name) => {
     const url = `postgresql://tester:secret@127.0.0.1:${port}/${name}`;
-    return { url, sql: (text) => program("psql", url, "-XAtc", text).trim() };
+    return { url, folder, port, name, sql: (text) => sqlAt(url, text) };
   };
   let made = 0;
   return () => {

@@ -8,7 +8,7 @@ import { bmp, digitalPersona, mantra, secuGen } from "./readers-payloads.ts";
 import { DATA, example, needsData, ROOT, sample, scratch } from "./support.ts";
 
 const site = scratch();
-let browser, server, engine, print, mate, stranger;
+let browser, server, engine, print, mate, impostor;
 
 before(async () => {
   [browser, server, engine] = await Promise.all([launch(), serve(site), createEngine()]);
@@ -25,7 +25,7 @@ before(async () => {
       },
       new Uint8Array(readFileSync(sample(name))),
     );
-  [print, mate, stranger] = await Promise.all(["1_1", "1_2", "3_1"].map(greys));
+  [print, mate, impostor] = await Promise.all(["1_1", "1_2", "3_1"].map(greys));
 });
 after(() => Promise.all([browser.close(), server.close(), engine.dispose()]));
 
@@ -252,6 +252,6 @@ test("the manual's example goes from capture events to verdicts", async () => {
   };
   assert.match(await touch(digitalPersona(print)), /^Enrolled/);
   assert.equal(await touch(digitalPersona(mate)), "Same finger");
-  assert.equal(await touch(digitalPersona(stranger)), "No match");
+  assert.equal(await touch(digitalPersona(impostor)), "No match");
   assert.match(await touch({ sampleFormat: 2, samples: [] }), /request an image/);
 });

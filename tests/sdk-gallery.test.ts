@@ -7,7 +7,7 @@ import { crowd } from "./crowd.ts";
 import { limitQuota, openWithEngine, profile, site } from "./sdk-page.ts";
 import { json, near, ROOT, run, sample, scratch } from "./support.ts";
 
-const [one, again, twin, stranger] = ["1_1", "1_2", "2_1", "3_1"].map((name) => readFileSync(sample(name)));
+const [one, again, twin, impostor] = ["1_1", "1_2", "2_1", "3_1"].map((name) => readFileSync(sample(name)));
 const matches = (results) => results.filter(({ match }) => match).map(({ id }) => id);
 
 describe("in Node's memory", () => {
@@ -20,7 +20,7 @@ describe("in Node's memory", () => {
     await gallery.add("ann", one);
     await gallery.add([
       { id: "twin", print: await engine.extract(twin) },
-      { id: "bob", print: stranger },
+      { id: "bob", print: impostor },
     ]);
     const results = await gallery.search(again);
     assert.deepEqual([gallery.size, results.length, matches(results)], [3, 3, ["ann"]]);
@@ -40,7 +40,7 @@ describe("in Node's memory", () => {
 
   test("thousands stream in by batches, and a batch with a bad entry is left out whole", async () => {
     const gallery = await engine.openGallery();
-    const others = crowd((await engine.extract(stranger)).toBytes(), 2500);
+    const others = crowd((await engine.extract(impostor)).toBytes(), 2500);
     async function* entries() {
       yield { id: "ann", print: one };
       for (const [index, bytes] of others.entries())
@@ -62,7 +62,7 @@ describe("in Node's memory", () => {
         "duplicate-id",
         () =>
           gallery.add([
-            { id: "bob", print: stranger },
+            { id: "bob", print: impostor },
             { id: "ann", print: twin },
           ]),
       ],
@@ -71,7 +71,7 @@ describe("in Node's memory", () => {
       ["invalid-argument", () => gallery.add([null])],
       ["invalid-argument", () => gallery.search(one, { top: 1e9 })],
       ["invalid-threshold", () => gallery.search(one, { threshold: 0 })],
-      ["aborted", () => gallery.add("bob", stranger, { signal: AbortSignal.abort() })],
+      ["aborted", () => gallery.add("bob", impostor, { signal: AbortSignal.abort() })],
       ["invalid-gallery", () => engine.openGallery(one)],
       ["invalid-gallery", () => engine.openGallery(new Blob())],
       ["invalid-gallery", () => engine.openGallery(saved.slice(0, -1))],
@@ -84,6 +84,21 @@ describe("in Node's memory", () => {
     await assert.rejects(gallery.search(one), { code: "closed" });
   });
 
+  test("a damaged entry is passed over and named", async () => {
+    const whole = await engine.openGallery();
+    await whole.add([
+      { id: "ann", print: one },
+      { id: "bob", print: impostor },
+    ]);
+    const [bytes, reports] = [new Uint8Array(await (await whole.save()).arrayBuffer()), []];
+    bytes[bytes.length - 2000] ^= 1;
+    const gallery = await engine.openGallery(bytes, {
+      onDamage: ({ code, message }) => reports.push(`${code}: ${message}`),
+    });
+    assert.deepEqual(matches(await gallery.search(again)), ["ann"]);
+    assert.match(reports.join("\n"), /^damaged-record: the entry "bob" is damaged[^\n]*$/);
+  });
+
   test("a gallery of another model is searched and added to with that model", async () => {
     const earlier = await createEngine({ model: join(ROOT, "shared/models/teacher.safetensors") });
     const original = await earlier.openGallery();
@@ -93,8 +108,8 @@ describe("in Node's memory", () => {
     const gallery = await engine.openGallery(saved);
     assert.equal(gallery.model, earlier.model);
     assert.deepEqual(await gallery.search(again), expected);
-    await gallery.add("bob", stranger);
-    assert.deepEqual(matches(await gallery.search(stranger)), ["bob"]);
+    await gallery.add("bob", impostor);
+    assert.deepEqual(matches(await gallery.search(impostor)), ["bob"]);
     await assert.rejects(gallery.search(await engine.extract(again)), { code: "model-mismatch" });
   });
 });
@@ -127,7 +142,7 @@ describe("in the origin private file system", () => {
       await (await engine.openGallery("all", { from })).close();
       refused.push(await code(engine.openGallery("all", { from })));
       const gallery = await engine.openGallery("all");
-      await gallery.add("bob", stranger);
+      await gallery.add("bob", impostor);
       const [found, blob] = [matches(await gallery.search(again)), await gallery.save()];
       await gallery.destroy();
       engine.dispose();
@@ -145,7 +160,7 @@ describe("in the origin private file system", () => {
     const results = await page.evaluate(async () => {
       const gallery = await engine.openGallery("all");
       await gallery.add("ann", one);
-      const print = await engine.extract(stranger);
+      const print = await engine.extract(impostor);
       const refused = await code(
         gallery.add(Array.from({ length: 3000 }, (_, id) => ({ id: String(id), print }))),
       );

@@ -50,13 +50,13 @@ export async function open({ context, module = "./sdk/index.js", path = "" } = {
   return page;
 }
 
-/** Also an `engine`, and the samples as files: `one` and `again` of one finger, its `twin`, and a `stranger`. */
+/** Also an `engine`, and the samples as files: `one` and `again` of one finger, its `twin`, and a `impostor`. */
 export async function openWithEngine({ context, path, ...options } = {}) {
   const page = await open({ context, path });
   await page.evaluate(async (options) => {
     window.engine = await sdk.createEngine({ backend: "cpu", ...options });
     const files = await Promise.all(["1_1", "1_2", "2_1", "3_1"].map((name) => file(`${name}.png`)));
-    [window.one, window.again, window.twin, window.stranger] = files;
+    [window.one, window.again, window.twin, window.impostor] = files;
     window.ids = (results) => results.map(({ id }) => id);
     window.matches = (results) => ids(results.filter(({ match }) => match));
     /** Awaits one request on a store of a vault's database, behind the package's back. */

@@ -19,7 +19,7 @@ export function evaluationSets() {
   return readdirSync(join(DATA, "eval")).map((name) => join(DATA, "eval", name));
 }
 
-/** Synthetic prints: `1_1` and `1_2` are one finger, `2_1` is its twin and `3_1` a stranger. */
+/** Synthetic prints: `1_1` and `1_2` are one finger, `2_1` is its twin and `3_1` an impostor. */
 export function sample(name) {
   return join(ROOT, "web-demo/public/samples", `${name}.png`);
 }

@@ -13,8 +13,8 @@ test("after loading there is no request, and storage shows no id, template or im
     navigator.storage.persist = async () => ++asked > 0;
     const vault = await engine.openVault("staff");
     await vault.enroll("ann@example.org", [one, again]);
-    await vault.verify("ann@example.org", stranger);
-    await vault.identify(stranger);
+    await vault.verify("ann@example.org", impostor);
+    await vault.identify(impostor);
     const exported = await vault.export("correct horse");
 
     const text = (bytes) => Array.from(bytes, (byte) => String.fromCharCode(byte)).join("");
@@ -162,8 +162,8 @@ describe("repeated failures", () => {
     const later = await (
       await tab(context)
     ).evaluate(async () => {
-      await vault.enroll("bob", [stranger]);
-      const seen = [await attempt(vault.verify("ann", again)), await attempt(vault.verify("bob", stranger))];
+      await vault.enroll("bob", [impostor]);
+      const seen = [await attempt(vault.verify("ann", again)), await attempt(vault.verify("bob", impostor))];
       now += 5000;
       seen.push(await attempt(vault.verify("ann", twin)), await attempt(vault.verify("ann", again)));
       now += 10_000;
@@ -180,18 +180,18 @@ describe("repeated failures", () => {
     const results = await (
       await tab()
     ).evaluate(async () => {
-      await vault.enroll("bob", [stranger]);
+      await vault.enroll("bob", [impostor]);
       const tooStrict = { threshold: 1e6 };
       const seen = [];
       for (let round = 0; round < 6; round++) {
         seen.push(await attempt(vault.identify(again, tooStrict)));
-        await vault.identify(stranger);
+        await vault.identify(impostor);
       }
       const unthrottled = await engine.openVault("staff", { throttle: false });
       return {
         seen,
         waits: [await attempt(vault.verify("ann", again)), await attempt(vault.identify(again))],
-        shown: ids(await vault.identify(stranger)),
+        shown: ids(await vault.identify(impostor)),
         unthrottled: await attempt(unthrottled.verify("ann", again)),
       };
     });

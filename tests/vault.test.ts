@@ -26,14 +26,14 @@ test("an enrolled finger is verified and identified, as an image or a template, 
     const vault = await engine.openVault("basics");
     const empty = await vault.identify(one);
     await vault.enroll("ann", [one]);
-    await vault.enroll("<b>Zoë</b>", [await engine.extract(stranger)]);
+    await vault.enroll("<b>Zoë</b>", [await engine.extract(impostor)]);
     return {
       empty,
       verified: await vault.verify("ann", again),
       compared: await engine.compare(await engine.extract(one), await engine.extract(again)),
-      others: [(await vault.verify("ann", twin)).match, (await vault.verify("ann", stranger)).match],
+      others: [(await vault.verify("ann", twin)).match, (await vault.verify("ann", impostor)).match],
       ranked: ids(await vault.identify(await engine.extract(again))),
-      found: [matches(await vault.identify(stranger, { top: 1 })), matches(await vault.identify(twin))],
+      found: [matches(await vault.identify(impostor, { top: 1 })), matches(await vault.identify(twin))],
       listed: ids(await vault.list()),
       removed: [await vault.remove("ann"), await vault.remove("ann"), await code(vault.verify("ann", one))],
       left: ids(await vault.identify(again)),
@@ -75,12 +75,12 @@ test("enrolling over an id needs the option, and then leaves nothing of the old 
   const results = await page.evaluate(async () => {
     const vault = await engine.openVault("replace");
     await vault.enroll("ann", [one]);
-    const refused = [await code(vault.enroll("ann", [stranger])), matches(await vault.identify(again))];
-    await vault.enroll("ann", [stranger], { replace: true });
+    const refused = [await code(vault.enroll("ann", [impostor])), matches(await vault.identify(again))];
+    await vault.enroll("ann", [impostor], { replace: true });
     return [
       refused,
       matches(await vault.identify(again)),
-      matches(await vault.identify(stranger)),
+      matches(await vault.identify(impostor)),
       ids(await vault.list()),
     ];
   });
@@ -98,8 +98,8 @@ test("a touch that is blank, very poor or another finger's is pointed out, and n
     const attempts = [
       [one, await file("blank.pgm")],
       [poor, one],
-      [one, stranger, again],
-      [one, stranger],
+      [one, impostor, again],
+      [one, impostor],
     ];
     const refusals = attempts.map((touches) =>
       vault.enroll("ann", touches).catch(({ code, touch }) => [code, touch]),
@@ -203,7 +203,7 @@ test("each misuse of a vault has its code, and stores nothing", async () => {
 });
 
 test("among 2,000 entries, identify decrypts only a shortlist, and an export holds them all", async () => {
-  const entries = crowd(await templateOf("stranger"), 1999).map((template, index) => [
+  const entries = crowd(await templateOf("impostor"), 1999).map((template, index) => [
     `crowd-${index}`,
     [template],
   ]);

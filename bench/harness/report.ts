@@ -26,10 +26,10 @@ export function printTable(heading: string[], rows: string[][]): void {
   console.log(["", ...[heading, widths.map((width) => "-".repeat(width)), ...rows].map(line)].join("\n"));
 }
 
-/** Each row is a stage, with Ridgeprint's times and the peer's for the same work. */
-export function printRace(peer: string, rows: [stage: string, ours: number[], theirs: number[]][]): void {
+/** Each row is a stage, with Ridgeprint's times and the baseline's for the same work. */
+export function printRace(baseline: string, rows: [stage: string, ours: number[], theirs: number[]][]): void {
   printTable(
-    ["Stage", "Runs", "Ridgeprint, median / p95", peer, "Times as fast"],
+    ["Stage", "Runs", "Ridgeprint, median / p95", baseline, "Times as fast"],
     rows.map(([stage, ours, theirs]) => [
       stage,
       String(ours.length),

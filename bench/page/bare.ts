@@ -1,4 +1,4 @@
-// The package's own wasm module on the page's thread, without the worker, which is how the peers are run.
+// The package's own wasm module on the page's thread, without the worker, which is how the baselines are run.
 
 import start, { Engine } from "../../wasm-sdk/pkg/cpu/bindings.js";
 import { bytesAt } from "./prints.ts";

@@ -5,8 +5,8 @@ import { bareEngine, encodedFile } from "./bare.ts";
 import { bytesAt, type LabelledPrint, unlessRefused } from "./prints.ts";
 import { Stopwatch, type Times } from "./stopwatch.ts";
 
-/** peer/src/bindings.rs, described here because the checks run without its build. */
-interface Peer {
+/** baseline/src/bindings.rs, described here because the checks run without its build. */
+interface Baseline {
   default(): Promise<unknown>;
   Print: { extract(file: Uint8Array): Minutiae | undefined };
 }
@@ -24,16 +24,19 @@ interface Results extends Record<"extraction" | "impostor" | "genuine", Times<Ru
   memoryBytes: number;
 }
 
-export async function againstNbis(peerUrl: string, prints: LabelledPrint[]): Promise<Results> {
-  const peer = (await import(peerUrl)) as Peer;
-  await peer.default();
+export async function againstNbis(baselineUrl: string, prints: LabelledPrint[]): Promise<Results> {
+  const baseline = (await import(baselineUrl)) as Baseline;
+  await baseline.default();
   const [engine, { bare, memory }] = await Promise.all([createEngine({ backend: "cpu" }), bareEngine()]);
 
   // This pass is not timed, and lets the browser optimise all three modules.
   const usable: (LabelledPrint & { file: Uint8Array; template: Template; minutiae: Minutiae })[] = [];
   for (const print of prints) {
     const file = await bytesAt(print.url);
-    const [template, minutiae] = [await engine.extract(file).catch(unlessRefused), peer.Print.extract(file)];
+    const [template, minutiae] = [
+      await engine.extract(file).catch(unlessRefused),
+      baseline.Print.extract(file),
+    ];
     if (!template || !minutiae) continue;
     const bytes = (await bare.extract(encodedFile(file))) as Uint8Array;
     await engine.compare(template, template);
@@ -47,7 +50,7 @@ export async function againstNbis(peerUrl: string, prints: LabelledPrint[]): Pro
     await extraction.race({
       sdk: () => engine.extract(file),
       bare: () => bare.extract(encodedFile(file)),
-      nbis: () => peer.Print.extract(file)?.free(),
+      nbis: () => baseline.Print.extract(file)?.free(),
     });
   }
 

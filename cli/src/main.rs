@@ -1,5 +1,8 @@
 //! The `ridgeprint` command.
 
+#[macro_use(eprintln)]
+extern crate ridgeprint_files;
+
 mod commands;
 mod pair_list;
 mod store;
@@ -16,8 +19,14 @@ fn main() -> ExitCode {
     // burn loads an optimiser's state onto its default device, which would otherwise be a GPU.
     // SAFETY: no other thread exists yet.
     unsafe { std::env::set_var("BURN_DEVICE", "flex") };
-    commands::Cli::parse().run().unwrap_or_else(|error| {
+    run().unwrap_or_else(|error| {
         eprintln!("error: {error:#}");
         ExitCode::from(commands::EXIT_ERROR)
     })
+}
+
+fn run() -> anyhow::Result<ExitCode> {
+    #[cfg(unix)]
+    ridgeprint_files::finish_writes_before_signals()?;
+    commands::Cli::parse().run()
 }

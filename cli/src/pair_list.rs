@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use anyhow::{Result, bail};
-use ridgeprint_trainer::files;
-use ridgeprint_trainer::table::{self, Row};
+use ridgeprint_files as files;
+use ridgeprint_files::table::{self, Row};
 
 /// The two paths on each row, as they are written.
 pub fn read(path: &Path) -> Result<Vec<[String; 2]>> {

@@ -3,8 +3,7 @@
 use burn::tensor::Device;
 
 use crate::extraction::{Analysis, Extractor};
-use crate::matching::{Comparer, Comparison, Threshold, worth_of_chances};
-use crate::{Image, Model, ModelId, Result, Template};
+use crate::{Comparer, Comparison, Hit, Image, Model, ModelId, Result, Template, Threshold};
 
 /// Extracts and compares templates. One engine can serve many threads at once.
 pub struct Engine {
@@ -19,8 +18,9 @@ impl Engine {
     }
 
     /// An engine that runs `model` on any of burn's devices.
+    #[doc(hidden)]
     pub fn on_device(model: &Model, device: Device) -> Result<Self> {
-        Ok(Self { extractor: Extractor::new(model, device)?, comparer: Comparer::new(model) })
+        Ok(Self { comparer: model.comparer()?, extractor: Extractor::new(model, device)? })
     }
 
     /// The part of this engine that compares, which can be sent elsewhere.
@@ -30,7 +30,7 @@ impl Engine {
 
     /// The identity of the model in use.
     pub fn model(&self) -> ModelId {
-        self.extractor.model
+        self.comparer.model()
     }
 
     /// The template of the print in `image`. This blocks, which WebGPU does not allow: there, use
@@ -49,11 +49,7 @@ impl Engine {
         self.comparer.compare(a, b, threshold)
     }
 
-    /// Compares `probe` with candidates that are each one or more touches of a finger, and gives
-    /// their indices, the best first.
-    ///
-    /// Every touch is another chance for an impostor, so a candidate's score is lowered to allow for
-    /// them. So is every finger searched: `among` of them raise the score that `is_match` needs.
+    /// See [`Comparer::rank`].
     pub fn rank<'a>(
         &self,
         probe: &Template,
@@ -61,19 +57,20 @@ impl Engine {
         among: usize,
         threshold: Threshold,
     ) -> Result<Vec<(usize, Comparison)>> {
-        probe.check_model(self.model())?;
-        let order =
-            |a: &Comparison, b: &Comparison| a.score.total_cmp(&b.score).then(a.cosine.total_cmp(&b.cosine));
-        let mut ranked = Vec::new();
-        for (index, touches) in candidates.enumerate() {
-            let each = touches.iter().map(|touch| self.compare(probe, touch, threshold));
-            if let Some(best) = each.collect::<Result<Vec<_>>>()?.into_iter().max_by(order) {
-                let score = (best.score - worth_of_chances(touches.len())).max(0.0);
-                let is_match = score >= threshold.among(among).score();
-                ranked.push((index, Comparison { is_match, score, ..best }));
-            }
-        }
-        ranked.sort_by(|(_, a), (_, b)| order(b, a));
-        Ok(ranked)
+        self.comparer.rank(probe, candidates, among, threshold)
+    }
+
+    /// The `top` best of a `shortlist` that was drawn from `among` entries, wherever those are kept.
+    pub fn identify(
+        &self,
+        probe: &Template,
+        shortlist: &[(String, Template)],
+        among: usize,
+        top: usize,
+        threshold: Threshold,
+    ) -> Result<Vec<Hit>> {
+        let entries = shortlist.iter().map(|(id, template)| (id.clone(), template.clone().into())).collect();
+        let shortlist = ridgeprint_core::Shortlist { entries, among, damage: Vec::new() };
+        shortlist.rank(&self.comparer, probe, top, threshold)
     }
 }

@@ -14,29 +14,32 @@
 //! # }
 //! ```
 //!
-//! The names at the top level are the stable interface. The modules expose each stage for the
-//! trainer and for inspection, and may change.
+//! A [`Gallery`] searches one print against many. What is documented here is the stable interface.
+
+// The stages are public for the trainer and the bindings, and change freely.
+#[doc(hidden)]
+pub mod extraction;
+#[doc(hidden)]
+pub mod image;
+#[doc(hidden)]
+pub mod minutiae;
+#[doc(hidden)]
+pub mod model;
+#[doc(hidden)]
+pub mod network;
+#[doc(hidden)]
+pub use ridgeprint_core::{geometry, matching, template};
 
 mod engine;
-mod error;
-pub mod extraction;
-pub mod gallery;
-pub mod geometry;
-pub mod image;
-pub mod matching;
-pub mod minutiae;
-pub mod model;
-pub mod network;
-pub mod template;
+mod gallery;
 
 pub use engine::Engine;
-pub use error::{Error, Result};
 pub use extraction::{Advice, Analysis};
+pub use gallery::Gallery;
+pub use image::Image;
+pub use model::Model;
 #[cfg(not(target_arch = "wasm32"))]
-pub use gallery::Disk;
-pub use gallery::{Gallery, Hit};
-pub use image::{Dpi, Image};
-pub use matching::{Comparison, Threshold};
-pub use minutiae::Minutia;
-pub use model::{Model, ModelId};
-pub use template::Template;
+pub use ridgeprint_core::Disk;
+pub use ridgeprint_core::{
+    Comparer, Comparison, Damage, Dpi, Error, Hit, Minutia, ModelId, Result, Storage, Template, Threshold,
+};

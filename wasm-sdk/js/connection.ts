@@ -2,7 +2,7 @@ import { aborted, throwIfAborted } from "./abort.js";
 import { Downloads } from "./download.js";
 import { describe, RidgeprintError } from "./errors.js";
 import { type Job, Link } from "./link.js";
-import { type Collapse, type Holdings, type Methods, movable, type Result } from "./protocol.js";
+import { type Crash, type WorkerState, type Methods, movable, type Result } from "./protocol.js";
 import type { Backend } from "./types.js";
 
 interface AbortableJob extends Job {
@@ -12,11 +12,11 @@ interface AbortableJob extends Job {
 /** Once one of these has begun it takes effect, so the caller must learn how it ended. */
 const UNSTOPPABLE = new Set<keyof Methods>(["openGallery", "addToGallery", "removeFromGallery"]);
 
-/** Calls to a worker, in order. If the worker collapses, one on the CPU takes its place. */
+/** Calls to a worker, in order. If the worker crashes, one on the CPU takes its place. */
 export class Connection {
   #link: Link;
-  /** What a collapsed worker left, until its successor has it. */
-  #inheritance: Holdings | undefined;
+  /** What a crashed worker left, until its successor has it. */
+  #savedState: WorkerState | undefined;
   #restarting = false;
   #waiting = new Set<AbortableJob>();
   #backend: Backend;
@@ -67,18 +67,18 @@ export class Connection {
   /** Ends the worker. Every call, pending or later, fails with `reason`. */
   close(reason: RidgeprintError): void {
     this.#closed ??= reason;
-    this.#inheritance = undefined;
+    this.#savedState = undefined;
     this.#link.close(reason);
     this.#failWaiting(reason);
   }
 
   #listen(): void {
     this.#link.onIdle = () => this.#dispatch();
-    this.#link.onCollapse = (collapse, unanswered) => this.#recover(collapse, unanswered);
+    this.#link.onCrash = (crash, unanswered) => this.#recover(crash, unanswered);
   }
 
   #dispatch(): void {
-    if (this.#inheritance) return void this.#restart(this.#inheritance);
+    if (this.#savedState) return void this.#restart(this.#savedState);
     for (const job of this.#waiting) {
       // A busy worker cannot hear of an abort, so a job that may get one waits here for its turn.
       if (job.signal && !this.#link.idle) return;
@@ -88,7 +88,7 @@ export class Connection {
     }
   }
 
-  #recover({ cause, during, holdings }: Collapse, unanswered: Map<number, Job>): void {
+  #recover({ cause, during, state }: Crash, unanswered: Map<number, Job>): void {
     // On the CPU, the call that caused a trap would cause another.
     if (this.#backend === "cpu" && during !== undefined) {
       const message = `the engine failed on this call (${cause}) and has restarted; try other input`;
@@ -96,26 +96,26 @@ export class Connection {
       unanswered.delete(during);
     }
     this.#waiting = new Set([...unanswered.values(), ...this.#waiting]);
-    if (!holdings) {
+    if (!state) {
       this.close(
         new RidgeprintError("internal", `the engine's worker stopped (${cause}); create a new engine`),
       );
       return;
     }
     this.#backend = "cpu";
-    this.#inheritance = holdings;
+    this.#savedState = state;
     this.#dispatch();
   }
 
-  /** If this fails, as it may offline, the inheritance is kept and the next call tries again. */
-  async #restart(inheritance: Holdings): Promise<void> {
+  /** If this fails, as it may offline, the state is kept and the next call tries again. */
+  async #restart(state: WorkerState): Promise<void> {
     if (this.#restarting) return;
     this.#restarting = true;
     try {
       this.#link = new Link("cpu", this.#link.assetsUrl);
       await this.#link.start(new Downloads());
-      await this.#link.call("inherit", [inheritance], movable(inheritance));
-      this.#inheritance = undefined;
+      await this.#link.call("restore", [state], movable(state));
+      this.#savedState = undefined;
       this.#listen();
       this.#dispatch();
     } catch (cause) {

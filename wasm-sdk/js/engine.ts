@@ -38,7 +38,7 @@ export interface Engine {
   analyse(image: ImageSource, options?: ExtractOptions): Promise<Analysis>;
   /** Decides whether two templates are of one finger. Their order makes no difference. */
   compare(a: Template, b: Template, options?: CompareOptions): Promise<Comparison>;
-  /** The patches of skin on which two prints agree. */
+  /** The patches of skin on which two prints agree, under the alignment that gave their score. */
   regions(a: Template, b: Template, options?: CallOptions): Promise<Region[]>;
   /** Opens this origin's encrypted vault of that name, or creates it. */
   openVault(name: string, options?: VaultOptions): Promise<Vault>;
@@ -47,7 +47,7 @@ export interface Engine {
   /** Opens this origin's gallery of that name, or creates it. With no name, the gallery is in memory. */
   openGallery(name?: string, options?: GalleryOptions): Promise<Gallery>;
   /** Opens a copy in memory of a file from `save` or `ridgeprint index`. */
-  openGallery(file: Blob | Bytes, options?: CallOptions): Promise<Gallery>;
+  openGallery(file: Blob | Bytes, options?: Omit<GalleryOptions, "from">): Promise<Gallery>;
   /** Erases a named gallery that is not open, even a damaged one. */
   destroyGallery(name: string): Promise<void>;
   /** Frees the worker and its memory. Calls that are pending or later fail with `disposed`. */

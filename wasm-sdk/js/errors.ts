@@ -41,6 +41,7 @@ export type ErrorCode =
 export interface Failure {
   code: ErrorCode;
   message: string;
+  touch?: number | undefined;
 }
 
 interface Details extends ErrorOptions {
@@ -68,6 +69,11 @@ export class RidgeprintError extends Error {
 /** The text of anything that was thrown. */
 export function describe(thrown: unknown): string {
   return thrown instanceof Error ? thrown.message : String(thrown);
+}
+
+/** What `onDamage` does unless it is given. */
+export function warn(error: RidgeprintError): void {
+  console.warn(error);
 }
 
 export function misuse(advice: string): RidgeprintError {

@@ -3,7 +3,7 @@ import { assetUrl } from "./assets.js";
 import type { Downloads } from "./download.js";
 import { RidgeprintError } from "./errors.js";
 import type { WorkerHandle } from "./platform/platform.js";
-import type { Collapse, Methods, Reply, Result } from "./protocol.js";
+import type { Crash, Methods, Reply, Result } from "./protocol.js";
 import type { Backend } from "./types.js";
 
 /** A call, and who waits for it. */
@@ -20,8 +20,8 @@ export class Link {
   readonly assetsUrl: URL | undefined;
   /** Called when the last job that was sent is answered. */
   onIdle: (() => void) | undefined;
-  /** Takes over the unanswered jobs of a worker that collapsed. Without it, they fail. */
-  onCollapse: ((collapse: Collapse, unanswered: Map<number, Job>) => void) | undefined;
+  /** Takes over the unanswered jobs of a worker that crashed. Without it, they fail. */
+  onCrash: ((crash: Crash, unanswered: Map<number, Job>) => void) | undefined;
   readonly #worker: WorkerHandle;
   #unanswered = new Map<number, Job>();
   #nextId = 0;
@@ -32,7 +32,7 @@ export class Link {
     this.assetsUrl = assetsUrl;
     this.#worker = platform.startWorker(backend, assetsUrl, {
       onReply: (reply) => this.#receive(reply),
-      onCrash: (cause) => this.#receive({ collapse: { cause, during: undefined, holdings: undefined } }),
+      onCrash: (cause) => this.#receive({ crash: { cause, during: undefined, state: undefined } }),
     });
   }
 
@@ -76,24 +76,27 @@ export class Link {
 
   #receive(reply: Reply): void {
     if (this.#closed) return;
-    if ("collapse" in reply) {
-      this.#collapse(reply.collapse);
+    if ("crash" in reply) {
+      this.#crash(reply.crash);
       return;
     }
     const job = this.#unanswered.get(reply.id);
     this.#unanswered.delete(reply.id);
-    if ("failure" in reply) job?.reject(new RidgeprintError(reply.failure.code, reply.failure.message));
+    if ("failure" in reply)
+      job?.reject(
+        new RidgeprintError(reply.failure.code, reply.failure.message, { touch: reply.failure.touch }),
+      );
     else job?.resolve(reply.result);
     if (!this.idle) return;
     this.#worker.setBusy(false);
     this.onIdle?.();
   }
 
-  #collapse(collapse: Collapse): void {
+  #crash(crash: Crash): void {
     const unanswered = this.#unanswered;
-    if (this.onCollapse) this.#unanswered = new Map();
-    const code = this.backend === "webgpu" && collapse.holdings ? "device-failed" : "internal";
-    this.close(new RidgeprintError(code, `the engine's worker stopped: ${collapse.cause}`));
-    this.onCollapse?.(collapse, unanswered);
+    if (this.onCrash) this.#unanswered = new Map();
+    const code = this.backend === "webgpu" && crash.state ? "device-failed" : "internal";
+    this.close(new RidgeprintError(code, `the engine's worker stopped: ${crash.cause}`));
+    this.onCrash?.(crash, unanswered);
   }
 }

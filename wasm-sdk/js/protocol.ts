@@ -14,12 +14,18 @@ export interface EncodedImage {
   dpiDown?: number | undefined;
 }
 
+/** What carries the pixels of a template's second view to those of its aligned picture. Only Rust reads it. */
+export type SecondPose = object;
+
 export interface Stages extends Findings {
   template: Uint8Array;
+  secondPose: SecondPose | undefined;
 }
 
-export interface Ranked extends Comparison {
-  candidate: number;
+/** The outcome of a search. */
+export interface Found {
+  hits: Candidate[];
+  damage: { id: string | undefined; problem: string }[];
 }
 
 /** A file in memory. A page that was never written is absent, and reads as zeros. */
@@ -35,7 +41,7 @@ export type Place = string | Pages;
 export type Embeddings = Map<number, Uint8Array>;
 
 /** All that a worker holds, kept outside wasm memory so that another worker can carry on from it. */
-export interface Holdings {
+export interface WorkerState {
   models: Map<string, Uint8Array<ArrayBuffer>>;
   galleries: Map<number, { place: Place; model: string }>;
   indexes: Map<number, Embeddings>;
@@ -44,7 +50,7 @@ export interface Holdings {
 /** A `model` is the identity of one that was added. A `handle` is a number that the caller chose. */
 export interface Methods {
   start(module: WebAssembly.Module): Promise<void>;
-  inherit(holdings: Holdings): void;
+  restore(state: WorkerState): void;
 
   /** Resolves to the model's identity. */
   addModel(file: Uint8Array<ArrayBuffer>): Promise<string>;
@@ -55,18 +61,26 @@ export interface Methods {
   analyse(model: string, image: EncodedImage): Promise<Stages>;
   extract(model: string, image: EncodedImage): Promise<Uint8Array>;
   compare(model: string, a: Uint8Array, b: Uint8Array, threshold: number | undefined): Promise<Comparison>;
-  regions(model: string, a: Uint8Array, b: Uint8Array): Promise<Region[]>;
-  rank(
+  regions(
+    model: string,
+    a: Uint8Array,
+    b: Uint8Array,
+    secondPoses: (SecondPose | undefined)[],
+  ): Promise<Region[]>;
+
+  /** Resolves to the templates to store. */
+  enrol(model: string, touches: Uint8Array[]): Promise<Uint8Array[]>;
+  searchVault(
     model: string,
     probe: Uint8Array,
-    candidates: Uint8Array[][],
+    decrypted: { id: string; templates: Uint8Array[] }[],
     among: number,
+    top: number,
     threshold: number | undefined,
-  ): Promise<Ranked[]>;
-
+  ): Promise<Found>;
   updateIndex(handle: number, added: Embeddings, removed: number[]): void;
-  /** The serial numbers of the entries worth ranking. */
-  shortlist(handle: number, probe: Uint8Array, top: number): number[];
+  /** The serial numbers of the entries that `searchVault` needs. */
+  toDecrypt(handle: number, probe: Uint8Array, top: number): number[];
   dropIndex(handle: number): void;
 
   openGallery(
@@ -83,7 +97,7 @@ export interface Methods {
     probe: Uint8Array,
     top: number,
     threshold: number | undefined,
-  ): Promise<Candidate[]>;
+  ): Promise<Found>;
   saveGallery(handle: number): Promise<Blob>;
   closeGallery(handle: number): void;
   destroyGallery(name: string): Promise<void>;
@@ -98,19 +112,18 @@ export interface Request {
 }
 
 /** A worker's last message, after a trap or the loss of its GPU. */
-export interface Collapse {
+export interface Crash {
   cause: string;
   /** The request that it was serving. */
   during: number | undefined;
   /** Absent if the worker stopped without a word. */
-  holdings: Holdings | undefined;
+  state: WorkerState | undefined;
 }
 
-export type Reply =
-  { id: number; result: unknown } | { id: number; failure: Failure } | { collapse: Collapse };
+export type Reply = { id: number; result: unknown } | { id: number; failure: Failure } | { crash: Crash };
 
-/** The buffers to move with the holdings, because a gallery may be too large to copy. */
-export function movable({ galleries }: Holdings): ArrayBuffer[] {
+/** The buffers to move with the state, because a gallery may be too large to copy. */
+export function movable({ galleries }: WorkerState): ArrayBuffer[] {
   return [...galleries.values()].flatMap(({ place }) =>
     typeof place === "string" ? [] : [...place.pages.values()].map((page) => page.buffer),
   );

@@ -2,14 +2,19 @@ import { buf as crc32 } from "crc-32";
 import { type Bytes, copyOf, isBytes, toHex } from "./bytes.js";
 import { RidgeprintError } from "./errors.js";
 
-// The part of the layout in docs/formats.md that must be read without an engine.
+// The part of the layout in docs/formats.md that must be read without an engine. It is held to the same
+// checks as the parser in Rust by tests/fixtures/invalid-templates.json.
 const MAGIC = 0x52505400;
 const VERSION = 1;
 export const TEMPLATE_LENGTH = 4096;
 const MODEL = [8, 24] as const;
 const QUALITY_AT = 6;
+const COUNTS_AT = 24;
 const EMBEDDING_AT = 60;
 export const EMBEDDING_LENGTH = 512;
+const CELLS_AT = EMBEDDING_AT + EMBEDDING_LENGTH;
+const CELL_LENGTH = 10;
+const MAX_CELLS = 352;
 
 /** The embedding in a template's bytes, as it is stored. */
 export function embeddingBytes(template: Uint8Array): Uint8Array {
@@ -18,6 +23,15 @@ export function embeddingBytes(template: Uint8Array): Uint8Array {
 
 export function qualityOf(template: Uint8Array): number {
   return template[QUALITY_AT] ?? 0;
+}
+
+function describesAPrint(bytes: Uint8Array, view: DataView): boolean {
+  const [first, second] = [view.getUint16(COUNTS_AT, true), view.getUint16(COUNTS_AT + 2, true)];
+  if ((first === 0 && second > 0) || first + second > MAX_CELLS || qualityOf(bytes) > 100) return false;
+  const place = (cell: number): number => view.getUint16(CELLS_AT + cell * CELL_LENGTH, true) & 0x3ff;
+  for (let cell = 1; cell < first + second; cell++)
+    if (cell !== first && place(cell) <= place(cell - 1)) return false;
+  return embeddingBytes(bytes).some((value) => value !== 0);
 }
 
 /** A print, reduced to what is needed to compare it. It is biometric data: store it as such. */
@@ -62,6 +76,7 @@ export class Template {
       throw invalid(`it has ${String(bytes.length)} bytes instead of ${String(TEMPLATE_LENGTH)}`);
     if (crc32(bytes.subarray(0, -4)) !== view.getInt32(TEMPLATE_LENGTH - 4, true))
       throw invalid("it is damaged, for its checksum is wrong");
+    if (!describesAPrint(bytes, view)) throw invalid("it does not describe a print");
     return new Template(bytes);
   }
 

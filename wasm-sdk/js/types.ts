@@ -23,6 +23,11 @@ export interface Region {
   a: { x: number; y: number };
   b: { x: number; y: number };
   similarity: number;
+  /**
+   * Always true for templates from `analyse`. It is false if another template matched under its second pose, whose
+   * picture its places are then in.
+   */
+  placed: boolean;
 }
 
 /** A ridge ending or bifurcation, in pixels from the top left. */

@@ -10,11 +10,15 @@ import { checkedName } from "./names.js";
 import { type CallOptions, checked, type CompareOptions, type ExtractOptions } from "./options.js";
 import type { PageComparer } from "./page-comparer.js";
 import { Probe } from "./probe.js";
+import type { SecondPose } from "./protocol.js";
 import { Template } from "./template.js";
 import type { Analysis, Backend, Comparison, Region } from "./types.js";
 import { destroyDatabase } from "./vault/database.js";
 import { openVault } from "./vault/open.js";
 import type { Vault, VaultOptions } from "./vault/types.js";
+
+/** Of the templates that came with an aligned picture. `regions` needs these, and a template's bytes lack them. */
+const secondPoses = new WeakMap<Template, SecondPose>();
 
 export class WorkerEngine implements Engine {
   readonly model: string;
@@ -40,7 +44,10 @@ export class WorkerEngine implements Engine {
   async analyse(image: ImageSource, options?: ExtractOptions): Promise<Analysis> {
     const stages = await new Probe(this.#connection, image, checked(options)).stages(this.model);
     if (!stages) throw misuse("analyse takes an image, not a template");
-    return { ...stages, template: Template.fromBytes(stages.template) };
+    const { secondPose, ...findings } = stages;
+    const template = Template.fromBytes(stages.template);
+    if (secondPose) secondPoses.set(template, secondPose);
+    return { ...findings, template };
   }
 
   async compare(a: Template, b: Template, options?: CompareOptions): Promise<Comparison> {
@@ -57,7 +64,11 @@ export class WorkerEngine implements Engine {
   }
 
   async regions(a: Template, b: Template, options?: CallOptions): Promise<Region[]> {
-    return this.#connection.call("regions", [this.model, bytesOf(a), bytesOf(b)], checked(options).signal);
+    return this.#connection.call(
+      "regions",
+      [this.model, bytesOf(a), bytesOf(b), [secondPoses.get(a), secondPoses.get(b)]],
+      checked(options).signal,
+    );
   }
 
   async openVault(name: string, options?: VaultOptions): Promise<Vault> {
@@ -69,10 +80,10 @@ export class WorkerEngine implements Engine {
   }
 
   async openGallery(source?: string | Blob | Bytes, options?: GalleryOptions): Promise<Gallery> {
-    const { from, signal } = checked(options);
+    const { from, ...rest } = checked(options);
     return typeof source === "object"
-      ? openGallery(this.#connection, this.model, undefined, { from: source, signal })
-      : openGallery(this.#connection, this.model, source, { from, signal });
+      ? openGallery(this.#connection, this.model, undefined, { ...rest, from: source })
+      : openGallery(this.#connection, this.model, source, { ...rest, from });
   }
 
   async destroyGallery(name: string): Promise<void> {

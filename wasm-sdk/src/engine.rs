@@ -3,7 +3,8 @@
 use std::rc::Rc;
 
 use burn::tensor::Device;
-use ridgeprint::{Analysis, Comparison, Error, Model, Template, matching};
+use ridgeprint::matching::{Alignment, Region, RigidTransform};
+use ridgeprint::{Analysis, Error, Model, Template};
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::future_to_promise;
@@ -12,11 +13,12 @@ use crate::input::EncodedImage;
 use crate::stages::Stages;
 use crate::{Failure, or_default, to_js};
 
+/// `Region` in `js/types.ts`.
 #[derive(Serialize)]
-struct Ranked {
-    candidate: usize,
+struct PlacedRegion {
     #[serde(flatten)]
-    comparison: Comparison,
+    region: Region,
+    placed: bool,
 }
 
 #[cfg(feature = "webgpu")]
@@ -83,28 +85,17 @@ impl Engine {
         Ok(to_js(&self.0.compare(&a, &b, or_default(threshold)?)?))
     }
 
-    /// Candidates in order of their likeness to `probe`. Each has the next `touches` of `templates`.
-    pub fn rank(
-        &self,
-        probe: &[u8],
-        templates: &[u8],
-        touches: &[usize],
-        among: usize,
-        threshold: Option<f32>,
-    ) -> Result<JsValue, Failure> {
-        let templates = crate::templates(templates)?;
-        let mut rest = &templates[..];
-        let candidates = touches.iter().map_while(|&count| rest.split_off(..count));
-        let ranked = self.0.rank(&Template::from_bytes(probe)?, candidates, among, or_default(threshold)?)?;
-        let ranked = ranked.into_iter().map(|(candidate, comparison)| Ranked { candidate, comparison });
-        Ok(to_js(&ranked.collect::<Vec<_>>()))
-    }
-
-    /// The patches of skin on which two templates agree.
-    pub fn regions(&self, a: &[u8], b: &[u8]) -> Result<JsValue, Failure> {
-        let (a, b) = (Template::from_bytes(a)?, Template::from_bytes(b)?);
-        a.check_model(self.0.model())?;
-        b.check_model(self.0.model())?;
-        Ok(to_js(&matching::regions(&a, &b)))
+    /// The patches of skin that gave two templates their score. `second_poses` has, for each one,
+    /// the `secondPose` of its `Stages` if that is known.
+    pub fn regions(&self, a: &[u8], b: &[u8], second_poses: JsValue) -> Result<JsValue, JsValue> {
+        let read = |bytes| {
+            let template = Template::from_bytes(bytes)?;
+            template.check_model(self.0.model()).map(|()| template)
+        };
+        let (a, b) = (read(a).map_err(Failure)?, read(b).map_err(Failure)?);
+        let second_poses: [Option<RigidTransform>; 2] = serde_wasm_bindgen::from_value(second_poses)?;
+        let Some(alignment) = Alignment::best(&a, &b) else { return Ok(js_sys::Array::new().into()) };
+        let (regions, placed) = alignment.regions(second_poses);
+        Ok(to_js(&regions.into_iter().map(|region| PlacedRegion { region, placed }).collect::<Vec<_>>()))
     }
 }

@@ -2,9 +2,8 @@
 
 use std::io;
 
-use ridgeprint::gallery::{self, Storage, shortlist_len};
-use ridgeprint::template::EMBEDDING_LEN;
 use ridgeprint::{Error, Model, Template};
+use ridgeprint_core::{GalleryFile, Storage, Store, WritableStore, search};
 use wasm_bindgen::prelude::*;
 
 use crate::engine::Engine;
@@ -21,6 +20,8 @@ extern "C" {
     fn js_read(this: &GalleryStorage, at: f64, into: &mut [u8]) -> Result<(), js_sys::Error>;
     #[wasm_bindgen(method, catch, js_name = write)]
     fn js_write(this: &GalleryStorage, at: f64, bytes: &[u8]) -> Result<(), js_sys::Error>;
+    #[wasm_bindgen(method, catch, js_name = truncate)]
+    fn js_truncate(this: &GalleryStorage, size: f64) -> Result<(), js_sys::Error>;
     #[wasm_bindgen(method, catch, js_name = flush)]
     fn js_flush(this: &GalleryStorage) -> Result<(), js_sys::Error>;
 }
@@ -42,6 +43,10 @@ impl Storage for GalleryStorage {
         self.js_write(at as f64, bytes).map_err(failed)
     }
 
+    fn truncate(&mut self, size: u64) -> io::Result<()> {
+        self.js_truncate(size as f64).map_err(failed)
+    }
+
     fn flush(&mut self) -> io::Result<()> {
         self.js_flush().map_err(failed)
     }
@@ -49,13 +54,13 @@ impl Storage for GalleryStorage {
 
 /// The library's gallery.
 #[wasm_bindgen]
-pub struct Gallery(ridgeprint::Gallery<GalleryStorage>);
+pub struct Gallery(GalleryFile<GalleryStorage>);
 
 #[wasm_bindgen]
 impl Gallery {
     /// Opens the gallery in `storage`, or starts one there for the `model` file.
     pub fn open(storage: GalleryStorage, model: &[u8]) -> Result<Gallery, Failure> {
-        Ok(Self(ridgeprint::Gallery::open_or_create(storage, &Model::from_bytes(model)?)?))
+        Ok(Self(GalleryFile::open_or_create(storage, Model::from_bytes(model)?.id(), model)?))
     }
 
     /// The identity of its model.
@@ -66,17 +71,17 @@ impl Gallery {
     /// That model, as a file.
     #[wasm_bindgen(js_name = modelFile)]
     pub fn model_file(&self) -> Result<Vec<u8>, Failure> {
-        Ok(self.0.model()?.to_bytes())
+        Ok(Model::of_store(&self.0)?.to_bytes())
     }
 
     /// The number of entries.
     pub fn size(&self) -> usize {
-        self.0.len()
+        self.0.last_count()
     }
 
     /// Adds a template under each id: all of them, or none.
-    pub fn add(&mut self, ids: Vec<String>, templates: &[u8]) -> Result<(), Failure> {
-        let templates = crate::templates(templates)?;
+    pub fn add(&self, ids: Vec<String>, templates: &[u8]) -> Result<(), Failure> {
+        let templates = Template::all_from_bytes(templates)?;
         if ids.len() != templates.len() {
             return Err(Error::InvalidTemplate("there must be one for each id".into()).into());
         }
@@ -84,11 +89,11 @@ impl Gallery {
     }
 
     /// Erases an entry, and says whether there was one.
-    pub fn remove(&mut self, id: &str) -> Result<bool, Failure> {
-        Ok(self.0.remove(id)?)
+    pub fn remove(&self, id: &str) -> Result<bool, Failure> {
+        Ok(!self.0.remove(&[id])?.is_empty())
     }
 
-    /// The `top` hits, the best first.
+    /// The `top` hits, and the damage that was passed over.
     pub fn search(
         &self,
         engine: &Engine,
@@ -96,37 +101,7 @@ impl Gallery {
         top: usize,
         threshold: Option<f32>,
     ) -> Result<JsValue, Failure> {
-        Ok(to_js(&self.0.search(&engine.0, &Template::from_bytes(probe)?, top, or_default(threshold)?)?))
-    }
-}
-
-/// The library's index.
-#[wasm_bindgen]
-#[derive(Default)]
-pub struct Index(gallery::Index);
-
-#[wasm_bindgen]
-impl Index {
-    /// An empty one.
-    #[wasm_bindgen(constructor)]
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// Adds the bytes of a template's embedding, and gives their slot.
-    pub fn add(&mut self, embedding: &[u8]) -> Result<usize, Failure> {
-        let wrong_length = |_| Error::InvalidTemplate("its embedding has the wrong length".into());
-        let bytes: [u8; EMBEDDING_LEN] = embedding.try_into().map_err(wrong_length)?;
-        Ok(self.0.add(&bytes.map(u8::cast_signed)))
-    }
-
-    /// Erases a slot.
-    pub fn remove(&mut self, slot: usize) {
-        self.0.remove(slot);
-    }
-
-    /// The slots worth ranking in order to find the `top` best.
-    pub fn shortlist(&self, probe: &[u8], top: usize) -> Result<Vec<usize>, Failure> {
-        Ok(self.0.shortlist(&Template::from_bytes(probe)?, shortlist_len(top)))
+        let probe = Template::from_bytes(probe)?;
+        Ok(to_js(&search(&self.0, engine.0.comparer(), &probe, top, or_default(threshold)?)?))
     }
 }

@@ -7,9 +7,9 @@ mod gallery;
 mod input;
 mod page;
 mod stages;
+mod vault;
 
-use ridgeprint::template::TEMPLATE_BYTES;
-use ridgeprint::{Error, Template, Threshold};
+use ridgeprint::{Error, Threshold};
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
@@ -18,7 +18,7 @@ fn report_panics() {
     std::panic::set_hook(Box::new(|panic| web_sys::console::error_1(&panic.to_string().into())));
 }
 
-/// A library error on its way to JavaScript, where it becomes `{ code, message }`.
+/// A library error on its way to JavaScript, where it becomes `{ code, message, touch }`.
 pub struct Failure(Error);
 
 impl From<Error> for Failure {
@@ -29,18 +29,23 @@ impl From<Error> for Failure {
 
 impl From<Failure> for JsValue {
     fn from(Failure(error): Failure) -> Self {
-        to_js(&std::collections::BTreeMap::from([("code", error.code()), ("message", &error.to_string())]))
+        #[derive(Serialize)]
+        struct Plain {
+            code: &'static str,
+            message: String,
+            touch: Option<usize>,
+        }
+        let touch = match error {
+            Error::PoorQuality { touch, .. } | Error::DifferentFingers { touch } => Some(touch),
+            _ => None,
+        };
+        to_js(&Plain { code: error.code(), message: error.to_string(), touch })
     }
 }
 
 fn to_js(value: &impl Serialize) -> JsValue {
     let serializer = serde_wasm_bindgen::Serializer::new().serialize_maps_as_objects(true);
     value.serialize(&serializer).unwrap_or_else(JsValue::from)
-}
-
-/// Templates that were sent end to end.
-fn templates(bytes: &[u8]) -> Result<Vec<Template>, Error> {
-    bytes.chunks(TEMPLATE_BYTES).map(Template::from_bytes).collect()
 }
 
 fn or_default(threshold: Option<f32>) -> Result<Threshold, Error> {

@@ -5,11 +5,11 @@
 
 use std::cell::RefCell;
 
-use ridgeprint::matching::Comparer;
-use ridgeprint::{Comparison, Template, Threshold};
+use ridgeprint::{Comparer, Comparison, Template, Threshold};
 
+/// The buffers that the page and this instance share.
 #[derive(Default)]
-struct Desk {
+struct Scratch {
     comparer: Option<Comparer>,
     inbox: Vec<u8>,
     /// Whether they match, the score, and the cosine.
@@ -17,37 +17,37 @@ struct Desk {
 }
 
 thread_local! {
-    static DESK: RefCell<Desk> = RefCell::default();
+    static SCRATCH: RefCell<Scratch> = RefCell::default();
 }
 
 /// Where to write the `len` bytes that the next call reads.
 #[unsafe(no_mangle)]
 extern "C" fn page_inbox(len: usize) -> *mut u8 {
-    DESK.with_borrow_mut(|desk| {
-        desk.inbox.resize(len, 0);
-        desk.inbox.as_mut_ptr()
+    SCRATCH.with_borrow_mut(|scratch| {
+        scratch.inbox.resize(len, 0);
+        scratch.inbox.as_mut_ptr()
     })
 }
 
 /// Reads what [`Engine::comparer`](crate::engine::Engine::comparer) gave.
 #[unsafe(no_mangle)]
 extern "C" fn page_load() {
-    DESK.with_borrow_mut(|desk| desk.comparer = serde_json::from_slice(&desk.inbox).ok());
+    SCRATCH.with_borrow_mut(|scratch| scratch.comparer = serde_json::from_slice(&scratch.inbox).ok());
 }
 
 /// Reads two templates, and gives the address of the result; null if there is none.
 #[unsafe(no_mangle)]
 extern "C" fn page_compare(has_threshold: bool, threshold: f32) -> *const f32 {
-    DESK.with_borrow_mut(|desk| {
+    SCRATCH.with_borrow_mut(|scratch| {
         let comparison =
-            crate::or_default(has_threshold.then_some(threshold)).ok().and_then(|at| desk.compare(at));
+            crate::or_default(has_threshold.then_some(threshold)).ok().and_then(|at| scratch.compare(at));
         let Some(Comparison { is_match, score, cosine }) = comparison else { return std::ptr::null() };
-        desk.result = [is_match.into(), score, cosine];
-        desk.result.as_ptr()
+        scratch.result = [is_match.into(), score, cosine];
+        scratch.result.as_ptr()
     })
 }
 
-impl Desk {
+impl Scratch {
     fn compare(&self, threshold: Threshold) -> Option<Comparison> {
         let (a, b) = self.inbox.split_at(self.inbox.len() / 2);
         let (a, b) = (Template::from_bytes(a).ok()?, Template::from_bytes(b).ok()?);

@@ -1,11 +1,13 @@
 //! An analysis as the page receives it.
 
+use ridgeprint::matching::RigidTransform;
 use ridgeprint::{Advice, Analysis, Minutia};
 use serde::Serialize;
 use serde_bytes::ByteBuf;
 
 /// `Stages` in `js/protocol.ts`.
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Stages {
     template: ByteBuf,
     quality: u8,
@@ -15,6 +17,7 @@ pub struct Stages {
     minutiae: Vec<Minutia>,
     iso: ByteBuf,
     aligned: Aligned,
+    second_pose: Option<RigidTransform>,
 }
 
 #[derive(Serialize)]
@@ -40,6 +43,7 @@ impl From<Analysis> for Stages {
             dpi: analysis.dpi.across(),
             radians: analysis.window.direction.radians(),
             iso: analysis.iso_record().into(),
+            second_pose: analysis.second_pose,
             aligned: Aligned {
                 width: analysis.aligned.width,
                 height: analysis.aligned.height,

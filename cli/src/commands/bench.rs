@@ -10,7 +10,7 @@ use ridgeprint::{Engine, Template};
 use serde::Serialize;
 
 use super::Options;
-use ridgeprint_peer::Minutiae;
+use ridgeprint_baseline::Minutiae;
 use ridgeprint_trainer::evaluation::Timing;
 use ridgeprint_trainer::{dataset, files, training};
 

@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use clap::Args;
 use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
-use ridgeprint::template::EMBEDDING_LEN;
+use ridgeprint::template::{EMBEDDING_LEN, Embedding};
 use ridgeprint::{Disk, Gallery, Template};
 use ridgeprint_trainer::evaluation::Timing;
 use ridgeprint_trainer::random::Random;
@@ -34,7 +34,7 @@ pub struct BenchSearch {
     /// Fill the gallery to this many entries, with vectors derived from the distractors'
     #[arg(long, value_name = "N", default_value_t = 0)]
     size: usize,
-    /// A new folder for gallery.rpg, and for embeddings.npy and probes.npy, which a peer can search
+    /// A new folder for gallery.rpg, and for embeddings.npy and probes.npy, which another program can search
     #[arg(short, long, value_name = "DIR")]
     output: PathBuf,
 }
@@ -63,7 +63,6 @@ struct Results {
 type Entry = (String, Template);
 /// A print to search for, with its mate's place among those enrolled.
 type Probe = (usize, Template);
-type Embedding = [i8; EMBEDDING_LEN];
 
 impl BenchSearch {
     pub fn run(self, options: &Options) -> Result<()> {
@@ -71,8 +70,8 @@ impl BenchSearch {
         ensure!(!path.exists(), "{} exists; give a new folder", path.display());
         let (enrolled, probes) = self.fingers(&recogniser)?;
         files::create_folder(&self.output)?;
-        let mut gallery = Gallery::open_or_create(Disk::writing(&path, || ())?, &recogniser.model)?;
-        let (embeddings, derived) = self.fill(&mut gallery, &enrolled, &recogniser)?;
+        let gallery = Gallery::open_or_create(Disk::writing(&path, || ())?, &recogniser.model)?;
+        let (embeddings, derived) = self.fill(&gallery, &enrolled, &recogniser)?;
         let queries: Vec<Embedding> = probes.iter().map(|(_, probe)| *probe.quantised_embedding()).collect();
         for (name, rows) in [("embeddings.npy", &embeddings), ("probes.npy", &queries)] {
             files::write_array(&self.output.join(name), &[rows.len(), EMBEDDING_LEN], rows.as_flattened())?;
@@ -140,11 +139,11 @@ impl BenchSearch {
     /// Returns every entry's embedding, and how many of them are derived.
     fn fill(
         &self,
-        gallery: &mut Gallery<Disk>,
+        gallery: &Gallery<Disk>,
         enrolled: &[Entry],
         recogniser: &Recogniser,
     ) -> Result<(Vec<Embedding>, usize)> {
-        let paths = files::prints_under(&self.distractors, true)?;
+        let paths = files::prints_under(&self.distractors, true)?.prints;
         let distractors: Vec<Template> =
             paths.par_iter().filter_map(|path| recogniser.template(path).ok()).collect();
         ensure!(!distractors.is_empty(), "{}: no prints were found", self.distractors.display());
@@ -174,10 +173,13 @@ fn derived(distractors: &[Template], index: usize) -> Template {
         let (parent, weight) = (random.pick(distractors).embedding(), random.normal(1.0));
         mix.iter_mut().zip(parent).for_each(|(sum, value)| *sum += weight * value);
     }
-    random.pick(distractors).with_embedding(&mix).expect("a random mix has a direction")
+    let donor = random.pick(distractors);
+    let mut views = donor.views();
+    Template::new(donor.model(), &mix, [(); 2].map(|()| views.next().unwrap_or_default()))
+        .expect("a random mix has a direction")
 }
 
-/// The mate's place when every embedding is compared with the probe's, with no sifting.
+/// The mate's place when every embedding is compared with the probe's, with no prefilter.
 fn exact_rank(probe: &Template, mate: usize, embeddings: &[Embedding], lengths: &[f32]) -> usize {
     let probe = probe.quantised_embedding();
     let of_mate = dot(probe, &embeddings[mate]) / lengths[mate];

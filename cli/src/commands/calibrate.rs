@@ -40,7 +40,9 @@ struct LeftOut {
 
 impl Calibrate {
     pub fn run(self, options: &Options) -> Result<()> {
-        let recogniser = Recogniser::new(options)?;
+        // The old scale may be for another version of the matcher, and so be refused.
+        let model = options.model()?.with_calibration(Calibration::unknown());
+        let recogniser = Recogniser::without_warning(model, options)?;
         let similarity = recogniser.model.description().architecture.measure();
         let measure = |folder: &PathBuf| {
             Ok(PairScores::measure(&recogniser.set(&dataset::paths(folder, true)?)?.0, similarity))

@@ -1,18 +1,17 @@
 //! `ridgeprint compare`.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Result, bail};
 use clap::Args;
 use rayon::prelude::*;
-use ridgeprint_trainer::table;
+use ridgeprint_files::table;
 use serde::Serialize;
 
 use super::recogniser::Recogniser;
-use super::{EXIT_NO_MATCH, Options};
+use super::{EXIT_NO, Options, print_bytes};
 use crate::pair_list;
 
 #[derive(Args)]
@@ -62,7 +61,7 @@ fn compare_two(a: &Path, b: &Path, recogniser: &Recogniser, options: &Options) -
             result.cosine
         )
     })?;
-    Ok(if result.is_match { ExitCode::SUCCESS } else { ExitCode::from(EXIT_NO_MATCH) })
+    Ok(if result.is_match { ExitCode::SUCCESS } else { ExitCode::from(EXIT_NO) })
 }
 
 fn compare_list(list: &Path, recogniser: &Recogniser, options: &Options) -> Result<()> {
@@ -91,8 +90,7 @@ fn compare_list(list: &Path, recogniser: &Recogniser, options: &Options) -> Resu
     if options.json {
         return options.print(&rows, String::new);
     }
-    let mut output = std::io::stdout().lock();
-    writeln!(output, "a,b,cosine,score,match,error")?;
+    let output = b"a,b,cosine,score,match,error\n".to_vec();
     let mut writer = csv::WriterBuilder::new().has_headers(false).from_writer(output);
     for row in rows {
         writer.serialize(Row {
@@ -102,7 +100,7 @@ fn compare_list(list: &Path, recogniser: &Recogniser, options: &Options) -> Resu
             ..row
         })?;
     }
-    Ok(writer.flush()?)
+    print_bytes(&writer.into_inner()?)
 }
 
 /// A spreadsheet runs a cell that starts like a formula. Each of these cells starts with a

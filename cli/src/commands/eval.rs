@@ -6,7 +6,7 @@ use anyhow::Result;
 use clap::{Args, ValueEnum};
 use rayon::prelude::*;
 use ridgeprint::Template;
-use ridgeprint_peer::Minutiae;
+use ridgeprint_baseline::Minutiae;
 use ridgeprint_trainer::evaluation::{
     Accuracy, Estimate, Figures, Labelled, Outcome, PairScores, Protocol, report,
 };

@@ -7,7 +7,7 @@ use clap::Args;
 use rayon::prelude::*;
 use ridgeprint::template::EMBEDDING_LEN;
 use ridgeprint::{Advice, Analysis};
-use ridgeprint_trainer::files;
+use ridgeprint_files::{self as files, Listing};
 use serde::Serialize;
 
 use super::Options;
@@ -39,10 +39,11 @@ struct Extracted {
 
 impl Extract {
     pub fn run(self, options: &Options) -> Result<()> {
-        let prints = files::named_prints(&self.paths, false)?;
+        let Listing { prints, unread } = files::named_prints(&self.paths, false)?;
         let recogniser = Recogniser::new(options)?;
         files::create_folder(&self.output)?;
         let results: Vec<_> = prints.par_iter().map(|path| self.extract(path, &recogniser)).collect();
+        unread.iter().for_each(|path| eprintln!("refused {}: {}", path.display(), files::UNREAD));
         let report =
             |result: Result<Extracted>| result.inspect_err(|error| eprintln!("refused {error:#}")).ok();
         let written: Vec<Extracted> = results.into_iter().filter_map(report).collect();
@@ -53,8 +54,8 @@ impl Extract {
             };
             options.print(&written, || written.iter().map(line).collect::<Vec<_>>().join("\n"))?;
         }
-        let refused = prints.len() - written.len();
-        ensure!(refused == 0, "{refused} of {} prints gave no template", prints.len());
+        let found = prints.len() + unread.len();
+        ensure!(written.len() == found, "{} of {found} prints gave no template", found - written.len());
         Ok(())
     }
 

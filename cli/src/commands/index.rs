@@ -1,19 +1,18 @@
-//! `ridgeprint index` and `ridgeprint remove`.
+//! `ridgeprint index`.
 
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::Args;
 use rayon::prelude::*;
-use ridgeprint::Model;
-use ridgeprint::Template;
-use ridgeprint::gallery::check_id;
-use ridgeprint_trainer::{files, progress};
+use ridgeprint::{Model, Template};
+use ridgeprint_core::{WritableStore, check_id};
+use ridgeprint_files::{self as files, Listing, progress};
 use serde::Serialize;
 
 use super::Options;
 use super::recogniser::Recogniser;
-use crate::store::{self, Access, Store};
+use crate::store::{Access, Gallery, Place};
 
 /// Prints stored at a time, which is the most work that a killed run loses.
 const BATCH: usize = 512;
@@ -25,14 +24,6 @@ pub struct Index {
     /// Images, templates, or folders of them. Each is added under its file's stem
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
-}
-
-#[derive(Args)]
-pub struct Remove {
-    /// A gallery file or a postgresql:// URL
-    gallery: PathBuf,
-    #[arg(required = true, value_name = "ID")]
-    ids: Vec<String>,
 }
 
 #[derive(Default, Serialize)]
@@ -50,12 +41,17 @@ struct Tally {
 
 impl Index {
     pub fn run(self, options: &Options) -> Result<()> {
-        let (paths, named) = (files::named_prints(&self.paths, true)?, options.named_model()?);
-        let if_new = named.clone().unwrap_or_else(Model::shipped);
-        let mut store = store::open(&self.gallery, Access::Create(&if_new))?;
-        let recogniser = Recogniser::for_store(&mut *store, named, options)?;
+        let place = Place::parse(&self.gallery)?;
+        let Listing { prints: paths, unread } = files::named_prints(&self.paths, true)?;
+        let mut store = place.open_if_present()?;
+        let recogniser = match &store {
+            Some(store) => Recogniser::for_store(&**store, options)?,
+            None => Recogniser::new(options)?,
+        };
+        unread.iter().for_each(|path| eprintln!("skipped {}: {}", path.display(), files::UNREAD));
+        let mut tally = Tally { skipped: unread.len(), ..Tally::default() };
 
-        let (bar, mut tally) = (progress::bar(paths.len() as u64, 0, "prints"), Tally::default());
+        let bar = progress::bar(paths.len() as u64, 0, "prints");
         for batch in paths.chunks(BATCH) {
             let entry = |path: &PathBuf| {
                 let id = files::stem(path);
@@ -66,11 +62,11 @@ impl Index {
             let entries: Vec<_> =
                 batch.par_iter().filter_map(|path| entry(path).inspect_err(report).ok()).collect();
             tally.skipped += batch.len() - entries.len();
-            bar.suspend(|| add_new(&mut *store, entries, &mut tally))?;
+            bar.suspend(|| store_batch(&place, &mut store, &recogniser.model, entries, &mut tally))?;
             bar.inc(batch.len() as u64);
         }
         drop(bar);
-        tally.entries = store.len()?;
+        tally.entries = store.map_or(Ok(0), |store| store.count())?;
         let Tally { added, unchanged, skipped, conflicts, entries } = tally;
         options.print(&tally, || {
             format!(
@@ -82,36 +78,46 @@ impl Index {
             conflicts == 0,
             "{conflicts} ids are taken by other prints; rename the files, or `ridgeprint remove` those ids"
         );
-        ensure!(skipped < paths.len(), "no print gave a template");
+        ensure!(skipped < paths.len() + unread.len(), "no print gave a template");
         Ok(())
     }
 }
 
-fn add_new(store: &mut dyn Store, mut entries: Vec<(String, Template)>, tally: &mut Tally) -> Result<()> {
+/// A gallery is started only with its first entries, so that a run that fails leaves none.
+fn store_batch(
+    place: &Place,
+    store: &mut Option<Gallery>,
+    model: &Model,
+    entries: Vec<(String, Template)>,
+    tally: &mut Tally,
+) -> Result<()> {
+    match store {
+        Some(store) => add_new(&**store, entries, tally),
+        None if entries.is_empty() => Ok(()),
+        None => {
+            *store = place.create(model, &entries)?;
+            if store.is_some() {
+                tally.added += entries.len();
+                return Ok(());
+            }
+            add_new(&**store.insert(place.open(Access::Change)?), entries, tally)
+        }
+    }
+}
+
+fn add_new(store: &dyn WritableStore, mut entries: Vec<(String, Template)>, tally: &mut Tally) -> Result<()> {
     let stored = store.get(&entries.iter().map(|(id, _)| id.as_str()).collect::<Vec<_>>())?;
     for (id, template) in entries.extract_if(.., |(id, _)| stored.contains_key(id)) {
-        if stored[&id] == template {
+        if stored[&id].as_ref() == Ok(&template) {
             tally.unchanged += 1;
-        } else {
-            tally.conflicts += 1;
-            eprintln!("skipped {id}: the gallery holds another print under this id");
+            continue;
+        }
+        tally.conflicts += 1;
+        match &stored[&id] {
+            Ok(_) => eprintln!("skipped {id}: the gallery holds another print under this id"),
+            Err(damage) => eprintln!("skipped {id}: {damage}; remove it, and add it again"),
         }
     }
     tally.added += entries.len();
-    store.add(&entries)
-}
-
-impl Remove {
-    pub fn run(self, options: &Options) -> Result<()> {
-        let mut store = store::open(&self.gallery, Access::Change)?;
-        let mut absent = Vec::new();
-        for id in &self.ids {
-            absent.extend((!store.remove(id)?).then_some(id));
-        }
-        let (removed, entries) = (self.ids.len() - absent.len(), store.len()?);
-        let result = serde_json::json!({ "removed": removed, "entries": entries });
-        options.print(&result, || format!("removed {removed}; the gallery holds {entries}"))?;
-        ensure!(absent.is_empty(), "the gallery has no {absent:?}");
-        Ok(())
-    }
+    Ok(store.add(&entries)?)
 }

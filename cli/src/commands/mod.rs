@@ -1,29 +1,42 @@
 //! The command line: one file for each command.
 
+#[cfg(feature = "trainer")]
 mod audit;
+#[cfg(feature = "trainer")]
 mod bench;
+#[cfg(feature = "trainer")]
 mod bench_search;
+#[cfg(feature = "trainer")]
 mod calibrate;
+mod check;
 mod compare;
+#[cfg(feature = "trainer")]
 mod devices;
+#[cfg(feature = "trainer")]
 mod eval;
 mod extract;
 mod index;
+#[cfg(feature = "trainer")]
+mod labelled;
 mod recogniser;
+mod remove;
 mod search;
+#[cfg(feature = "trainer")]
 mod synth;
+#[cfg(feature = "trainer")]
 mod train;
 
-use std::io::Write;
+use std::io::{ErrorKind, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{Args, Parser, Subcommand};
 use ridgeprint::{Dpi, Model, Threshold};
-use ridgeprint_trainer::files;
+use ridgeprint_files as files;
 
-const EXIT_NO_MATCH: u8 = 1;
+/// No match, or a gallery that is not whole.
+const EXIT_NO: u8 = 1;
 pub const EXIT_ERROR: u8 = 2;
 
 /// Fingerprint recognition: compare and search prints, measure accuracy, and train models.
@@ -47,12 +60,22 @@ enum Command {
     /// Find the entries of a gallery that are most like a print
     Search(search::Search),
     /// Erase entries from a gallery
-    Remove(index::Remove),
+    Remove(remove::Remove),
+    /// Read all of a gallery and name what is damaged. Exits 0 if it is whole, 1 if not, 2 for an error
+    Check(check::Check),
+    #[cfg(feature = "trainer")]
+    #[command(flatten)]
+    Trainer(TrainerCommand),
+}
+
+#[cfg(feature = "trainer")]
+#[derive(Subcommand)]
+enum TrainerCommand {
     /// Measure error rates on labelled prints
     Eval(eval::Eval),
     /// Measure error rates with prints turned, inverted, rescaled and cropped
     Audit(audit::Audit),
-    /// Time extraction, comparison and training, each beside its peer
+    /// Time extraction, comparison and training, each beside its baseline
     Bench(bench::Bench),
     /// Time searches of a large gallery, and measure how often they find the finger
     BenchSearch(bench_search::BenchSearch),
@@ -96,7 +119,15 @@ impl Options {
     /// Prints a result, as JSON or as `text`.
     fn print(&self, result: &impl serde::Serialize, text: impl FnOnce() -> String) -> Result<()> {
         let output = if self.json { serde_json::to_string(result)? } else { text() };
-        Ok(writeln!(std::io::stdout(), "{output}")?)
+        print_bytes(format!("{output}\n").as_bytes())
+    }
+}
+
+/// A reader that has seen enough, as `head` does, is no failure.
+fn print_bytes(bytes: &[u8]) -> Result<()> {
+    match std::io::stdout().write_all(bytes) {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        result => Ok(result?),
     }
 }
 
@@ -105,19 +136,30 @@ impl Cli {
         let options = &self.options;
         match self.command {
             Command::Compare(command) => return command.run(options),
+            Command::Check(command) => return command.run(options),
             Command::Extract(command) => command.run(options),
             Command::Index(command) => command.run(options),
             Command::Search(command) => command.run(options),
             Command::Remove(command) => command.run(options),
-            Command::BenchSearch(command) => command.run(options),
-            Command::Eval(command) => command.run(options),
-            Command::Audit(command) => command.run(options),
-            Command::Bench(command) => command.run(options),
-            Command::Calibrate(command) => command.run(options),
-            Command::Synth(command) => command.run(options),
-            Command::Train(command) => command.run(options),
-            Command::Distill(command) => command.run(options),
+            #[cfg(feature = "trainer")]
+            Command::Trainer(command) => command.run(options),
         }?;
         Ok(ExitCode::SUCCESS)
+    }
+}
+
+#[cfg(feature = "trainer")]
+impl TrainerCommand {
+    fn run(self, options: &Options) -> Result<()> {
+        match self {
+            Self::BenchSearch(command) => command.run(options),
+            Self::Eval(command) => command.run(options),
+            Self::Audit(command) => command.run(options),
+            Self::Bench(command) => command.run(options),
+            Self::Calibrate(command) => command.run(options),
+            Self::Synth(command) => command.run(options),
+            Self::Train(command) => command.run(options),
+            Self::Distill(command) => command.run(options),
+        }
     }
 }

@@ -1,18 +1,13 @@
 //! The engine as the commands use it: on files, which may be images or templates.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Result, ensure};
-use rayon::prelude::*;
 use ridgeprint::{Analysis, Comparison, Dpi, Engine, Model, Template, Threshold};
-use ridgeprint_trainer::evaluation::Labelled;
-use ridgeprint_trainer::files;
+use ridgeprint_core::WritableStore;
+use ridgeprint_files as files;
 
 use super::Options;
-use crate::store::Store;
-
-/// The pairs of a set grow as its square: this many prints make 50 million.
-const MOST_PRINTS: usize = 10_000;
 
 pub struct Recogniser {
     pub model: Model,
@@ -26,9 +21,9 @@ impl Recogniser {
         Self::of(options.model()?, options)
     }
 
-    /// With the gallery's own model, unless a copy of it is `named`, as one recalibrated.
-    pub fn for_store(store: &mut dyn Store, named: Option<Model>, options: &Options) -> Result<Self> {
-        let model = named.map_or_else(|| store.model(), Ok)?;
+    /// With the gallery's own model, unless `--model` names a copy of it, such as a recalibrated one.
+    pub fn for_store(store: &dyn WritableStore, options: &Options) -> Result<Self> {
+        let model = options.named_model()?.map_or_else(|| Model::of_store(store), Ok)?;
         let (given, own) = (model.id(), store.model_id());
         ensure!(
             given == own,
@@ -38,11 +33,15 @@ impl Recogniser {
     }
 
     fn of(model: Model, options: &Options) -> Result<Self> {
-        if !model.description().calibration.is_known() {
+        if !model.comparer()?.is_calibrated() {
             eprintln!(
                 "this model is not calibrated, so every score is 0; train it further, or run `ridgeprint calibrate`"
             );
         }
+        Self::without_warning(model, options)
+    }
+
+    pub fn without_warning(model: Model, options: &Options) -> Result<Self> {
         Ok(Self { engine: Engine::new(&model)?, model, dpi: options.dpi, threshold: options.threshold })
     }
 
@@ -67,22 +66,5 @@ impl Recogniser {
     /// Compares two templates that came from this recogniser.
     pub fn compare(&self, a: &Template, b: &Template) -> Comparison {
         self.engine.compare(a, b, self.threshold).expect("templates are checked as they are read")
-    }
-
-    /// Every print of a labelled set. Those that are refused are reported, and kept with their causes.
-    pub fn set(&self, paths: &[(usize, PathBuf)]) -> Result<(Vec<Labelled>, Vec<String>)> {
-        let count = paths.len();
-        ensure!(
-            count <= MOST_PRINTS,
-            "{count} prints make too many pairs; split them into sets of at most {MOST_PRINTS}"
-        );
-        let print = |(finger, path): &(usize, PathBuf)| {
-            let template = self.template(path);
-            let refusal = template.as_ref().err().map(|error| format!("{error:#}"));
-            refusal.iter().for_each(|refusal| eprintln!("refused {refusal}"));
-            (Labelled { finger: *finger, template: template.ok() }, refusal)
-        };
-        let (prints, refusals): (_, Vec<_>) = paths.par_iter().map(print).unzip();
-        Ok((prints, refusals.into_iter().flatten().collect()))
     }
 }

@@ -4,12 +4,11 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::{Args, value_parser};
-use ridgeprint::Hit;
-use ridgeprint::gallery::shortlist_len;
+use ridgeprint_core::{Found, Hit, search};
 
 use super::Options;
 use super::recogniser::Recogniser;
-use crate::store::{self, Access};
+use crate::store::{Access, Place};
 
 #[derive(Args)]
 pub struct Search {
@@ -24,11 +23,12 @@ pub struct Search {
 
 impl Search {
     pub fn run(self, options: &Options) -> Result<()> {
-        let mut store = store::open(&self.gallery, Access::Read)?;
-        let recogniser = Recogniser::for_store(&mut *store, options.named_model()?, options)?;
-        let (probe, top) = (recogniser.template(&self.image)?, self.top as usize);
-        let (shortlist, entries) = (store.shortlist(&probe, shortlist_len(top))?, store.len()?);
-        let hits = recogniser.engine.identify(&probe, &shortlist, entries, top, options.threshold)?;
+        let store = Place::parse(&self.gallery)?.open(Access::Search)?;
+        let recogniser = Recogniser::for_store(&*store, options)?;
+        let (probe, comparer) = (recogniser.template(&self.image)?, recogniser.engine.comparer());
+        let Found { hits, among: entries, damage } =
+            search(&*store, comparer, &probe, self.top as usize, options.threshold)?;
+        damage.iter().for_each(|damage| eprintln!("warning: {damage}; see `ridgeprint check`"));
         options.print(&hits, || {
             let line = |Hit { id, comparison }: &Hit| {
                 let verdict = if comparison.is_match { "match" } else { "no match" };

@@ -3,20 +3,27 @@
 use super::{Window, ridges};
 use crate::geometry::Point;
 use crate::image::Plane;
+use crate::matching::RigidTransform;
 use crate::minutiae::{Minutia, iso_record};
 use crate::template::Cell;
 use crate::{Dpi, Template};
 
-/// A template and the stages that led to it, under the aligner's likeliest guess.
+/// A template and the stages that led to it, under the likeliest pose.
 #[derive(Clone, Debug)]
 pub struct Analysis {
     /// What is kept of the print.
     pub template: Template,
     /// The print as the network saw it: upright and normalised, with values of about ±2.
+    #[doc(hidden)]
     pub aligned: Plane,
     /// Where `aligned` was cut from the network's input.
+    #[doc(hidden)]
     pub window: Window,
+    /// What carries the pixels of the template's second view, if it has one, to those of `aligned`.
+    #[doc(hidden)]
+    pub second_pose: Option<RigidTransform>,
     /// Every cell of `aligned` that lies on the finger, row by row.
+    #[doc(hidden)]
     pub cells: Vec<Cell>,
     /// The minutiae in the pixels of `aligned`, the surest first.
     pub aligned_minutiae: Vec<Minutia>,

@@ -2,28 +2,30 @@
 
 mod advice;
 mod analysis;
-mod cellular;
+mod dense;
+mod detector;
 mod direction;
 mod frame;
-mod gate;
+#[cfg(feature = "paper")]
+mod global;
 mod pose;
 mod read_back;
 mod ridges;
 mod scale;
 mod view;
-mod whole;
 mod window;
 
 use burn::tensor::{Device, Tensor};
 
 use crate::image::{Image, Plane, Preprocessing};
-use crate::network::{Architecture, compact, paper, tensor};
+#[cfg(feature = "paper")]
+use crate::network::paper;
+use crate::network::{Architecture, compact, tensor};
 use crate::{Error, Model, ModelId, Result};
 pub use advice::Advice;
 pub use analysis::Analysis;
-use cellular::Cellular;
+use dense::DenseExtractor;
 pub use pose::locate;
-use read_back::read_back;
 pub use view::read_cells;
 pub use window::Window;
 
@@ -34,13 +36,14 @@ const FAINTEST_DETAIL: f32 = 0.3;
 
 enum Network {
     Compact(Box<compact::Network>),
+    #[cfg(feature = "paper")]
     Paper(Box<paper::Network>),
 }
 
 pub(crate) struct Extractor {
     network: Network,
     preprocessing: Preprocessing,
-    pub model: ModelId,
+    model: ModelId,
     device: Device,
 }
 
@@ -48,7 +51,14 @@ impl Extractor {
     pub fn new(model: &Model, device: Device) -> Result<Self> {
         let network = match model.description().architecture {
             Architecture::Compact(sizes) => Network::Compact(model.fill(sizes.init(&device))?.into()),
+            #[cfg(feature = "paper")]
             Architecture::Paper(design) => Network::Paper(model.fill(design.init(0, &device))?.into()),
+            #[cfg(not(feature = "paper"))]
+            Architecture::Paper(_) => {
+                let cause =
+                    "it is of the `paper` preset; build Ridgeprint with its `paper` feature to run it";
+                return Err(Error::InvalidModel(cause.into()));
+            }
         };
         Ok(Self { network, preprocessing: model.description().preprocessing, model: model.id(), device })
     }
@@ -57,19 +67,23 @@ impl Extractor {
         let &Self { preprocessing, model, ref device, .. } = self;
         check_extent(image)?;
         let input = preprocessing.apply(image);
-        if input.values.iter().all(|value| (value - input.values[0]).abs() < FAINTEST_DETAIL) {
-            return Err(Error::BlankImage);
-        }
+        check_detail(&input)?;
         match &self.network {
             Network::Compact(network) => {
-                let extractor = Cellular { network, preprocessing, model, device };
-                extractor.check_scale(image, extractor.describe(image, input).await?).await
+                let extractor = DenseExtractor { network, preprocessing, model, device };
+                extractor.check_scale(image, extractor.extract(image, input).await?).await
             }
+            #[cfg(feature = "paper")]
             Network::Paper(network) => {
-                whole::analyse(network, (image, input, preprocessing.dpi), model, device).await
+                global::extract(network, (image, input, preprocessing.dpi), model, device).await
             }
         }
     }
+}
+
+fn check_detail(input: &Plane) -> Result<()> {
+    let is_flat = input.values.iter().all(|value| (value - input.values[0]).abs() < FAINTEST_DETAIL);
+    if is_flat { Err(Error::BlankImage) } else { Ok(()) }
 }
 
 /// Refuses an image that is too long to be one finger at its resolution.

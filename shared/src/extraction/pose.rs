@@ -1,107 +1,56 @@
-//! The aligner's votes, read as one or two windows over the finger.
-//!
-//! This is done in tensors, so that a GPU can go on to the trunk without waiting for the host.
+//! Pose estimation: the aligner's votes, read as one or two upright windows over the finger.
+
+use std::ops::Range;
 
 use burn::tensor::Tensor;
 
-use super::Window;
-use super::direction::{STEEP, directions, is_in_doubt};
-use super::frame::{FRAME_CELLS, Frame, Trim};
-use super::read_back::{Parts, read_back};
+use super::direction::directions;
+use super::read_back::read_back;
+use super::window::{LARGEST_CELLS, Window};
 use crate::Result;
 use crate::geometry::Point;
-use crate::network::compact::{Aligner, CELL_STRIDE};
-use crate::network::tensor;
-use crate::template::GRID_SIDE;
+use crate::network::compact::Aligner;
+use crate::template::CELL_STRIDE;
 
 /// Cells are kept this far beyond the outermost votes on the finger, in input pixels.
 const MARGIN: f32 = 11.0;
-
-/// How a finger lies, still on the device.
-pub struct Pose {
-    /// The likeliest direction and its rival, `[2, 2]`.
-    directions: Tensor<2>,
-    /// For each of those, 1 for the columns and the rows of cells that the finger spans, counted
-    /// about its middle, `[4, GRID_SIDE]`.
-    spanned: Tensor<2>,
-    /// The middle of the skin that shows, `[1, 2]`.
-    middle: Tensor<2>,
-    /// The point that the ridges arch over, `[1, 2]`.
-    centre: Tensor<2>,
-    /// By how many logits the first direction leads, `[1, 1]`.
-    lead: Tensor<2>,
-    /// How many votes lie on the finger, `[1, 1]`.
-    votes: Tensor<2>,
-}
-
-/// A window, and the part of its frame that it is.
-pub struct Guess {
-    pub window: Window,
-    pub trim: Trim,
-}
-
-impl Pose {
-    pub fn new(aligner: &Aligner, input: Tensor<4>) -> Self {
-        let all = aligner.forward(input);
-        let (directions, lead) = directions(all.pooled(&all.turn));
-        let centre = all.pooled(&all.centre);
-        let (places, on_finger) = (all.place.squeeze_dim(0), is_positive(all.mask.squeeze_dim(2)));
-        let votes = on_finger.clone().sum_dim(1);
-        let middle = on_finger.clone().matmul(places.clone()) / (votes.clone() + 1e-6);
-        let spanned = spanned(directions.clone(), places - middle.clone(), on_finger);
-        Self { directions, spanned, middle, centre, lead, votes }
-    }
-
-    /// The frame of the likeliest guess.
-    pub fn frame(&self) -> Frame {
-        let [columns, rows] = [0, 1].map(|axis| {
-            let cells = FRAME_CELLS[axis];
-            self.spanned.clone().narrow(0, axis, 1).narrow(1, (GRID_SIDE - cells) / 2, cells)
-        });
-        Frame::new(self.middle.clone(), self.directions.clone().narrow(0, 0, 1), columns, rows)
-    }
-
-    /// The guesses, the likeliest first: none if there is no finger, and two if the aligner is
-    /// unsure which way is up. `others` come to the host in the same transfer.
-    pub async fn read_with(self, others: Vec<Tensor<1>>) -> Result<(Vec<Guess>, Parts)> {
-        let own = [self.directions, self.spanned, self.middle, self.centre, self.lead, self.votes];
-        let mut parts = read_back(own.map(|part| part.flatten(0, 1)).into_iter().chain(others)).await?;
-        let [directions, spanned, middle, centre, lead, votes] = std::array::from_fn(|_| parts.next());
-        let point = |pair: &[f32]| Point::new(pair[0], pair[1]);
-        let guess = |(direction, spanned): (&[f32], &[f32])| {
-            let trim = Trim::to([&spanned[..GRID_SIDE], &spanned[GRID_SIDE..]])?;
-            Some(Guess { window: trim.window(point(&middle), point(direction), point(&centre)), trim })
-        };
-        let count = if is_in_doubt(lead[0], votes[0]) { 2 } else { 1 };
-        let guesses = directions.chunks(2).zip(spanned.chunks(2 * GRID_SIDE)).take(count).map_while(guess);
-        Ok((guesses.collect(), parts))
-    }
-}
 
 /// The upright windows over the finger in `input`, the likeliest first: none if there is no
 /// finger, and two if the aligner is unsure which way is up. With no aligner it is the middle.
 pub async fn locate(aligner: Option<&Aligner>, input: Tensor<4>) -> Result<Vec<Window>> {
     let [_, height, width, _] = input.dims();
     let Some(aligner) = aligner else { return Ok(vec![Window::upright([width, height])]) };
-    let (guesses, _) = Pose::new(aligner, input).read_with(Vec::new()).await?;
-    Ok(guesses.iter().map(|guess| guess.window).collect())
+    let votes = aligner.forward(input);
+    let pooled = [&votes.turn, &votes.centre].map(|opinion| votes.pooled(opinion).flatten(0, 1));
+    let each = [votes.place, votes.mask].map(|output| output.flatten(0, 2));
+    let mut parts = read_back(pooled.into_iter().chain(each)).await?;
+    let [logits, centre, places, mask] = std::array::from_fn(|_| parts.next());
+
+    let point = |pair: &[f32]| Point::new(pair[0], pair[1]);
+    let on_finger = places.chunks(2).zip(mask).filter(|&(_, logit)| logit > 0.0);
+    let on_finger: Vec<Point> = on_finger.map(|(place, _)| point(place)).collect();
+    let windows = directions(&logits, on_finger.len()).into_iter();
+    Ok(windows.map_while(|direction| window_over(&on_finger, direction, point(&centre))).collect())
 }
 
-fn is_positive<const D: usize>(values: Tensor<D>) -> Tensor<D> {
-    (values * STEEP).clamp(0.0, 1.0)
+/// The part of the largest window, laid about the middle of `places`, that reaches them all.
+fn window_over(places: &[Point], direction: Point, centre: Point) -> Option<Window> {
+    let sum = places.iter().fold(Point::default(), |sum, &place| sum + place);
+    let count = places.len() as f32 + 1e-6;
+    let middle = Point::new(sum.x / count, sum.y / count);
+    let upright = places.iter().map(|&place| (place - middle).turned_back(direction));
+    let (left, columns) = span(upright.clone().map(|offset| offset.x), LARGEST_CELLS[0])?;
+    let (top, rows) = span(upright.map(|offset| offset.y), LARGEST_CELLS[1])?;
+    let origin = middle + Point::new(left, top).turned(direction);
+    let size = [columns, rows].map(|cells| cells * CELL_STRIDE);
+    Some(Window { origin, direction, size, centre: (centre - origin).turned_back(direction) })
 }
 
-/// [`Pose::spanned`], from each vote's place beside the middle and whether it is on the finger.
-fn spanned(directions: Tensor<2>, offsets: Tensor<2>, on_finger: Tensor<2>) -> Tensor<2> {
-    let device = directions.device();
-    let and_downwards = tensor(vec![1.0, 0.0, 0.0, 1.0, 0.0, 1.0, -1.0, 0.0], [2, 4], &device);
-    let along = directions.matmul(and_downwards).reshape([4, 2]).matmul(offsets.transpose());
-    let cells = (0..GRID_SIDE).map(|cell| (cell as f32 - (GRID_SIDE - 1) as f32 / 2.0) * CELL_STRIDE as f32);
-    let cells = tensor(cells.collect(), [1, GRID_SIDE], &device);
-    let unless_on_finger = (on_finger - 1.0) * STEEP;
-    let [forwards, backwards] = [1.0, -1.0].map(|sign| {
-        let reach = (along.clone() * sign + unless_on_finger.clone()).max_dim(1);
-        is_positive(reach + MARGIN - cells.clone() * sign)
-    });
-    forwards * backwards
+/// Of so many `cells` in a line about zero, those that the `offsets` span: the first one's offset,
+/// and their number.
+fn span(offsets: impl Iterator<Item = f32> + Clone, cells: usize) -> Option<(f32, usize)> {
+    let reach: Range<f32> = offsets.clone().reduce(f32::min)? - MARGIN..offsets.reduce(f32::max)? + MARGIN;
+    let line = (0..cells).map(|cell| (cell as f32 - (cells - 1) as f32 / 2.0) * CELL_STRIDE as f32);
+    let mut spanned = line.filter(|&offset| reach.start < offset && offset < reach.end);
+    Some((spanned.next()?, 1 + spanned.count()))
 }

@@ -2,15 +2,14 @@
 
 use crate::geometry::Point;
 use crate::image::Plane;
-use crate::network::compact::CELL_STRIDE;
-use crate::template::Cell;
+use crate::template::{CELL_STRIDE, Cell};
 
 /// Pixels between the lags at which ridges are compared with their neighbours.
 const LAG_STEP: f32 = 0.5;
 const LAGS: usize = 28;
 /// Cells enough for a steady mean.
 const SAMPLED_CELLS: usize = 48;
-/// Shifts of two to five ridges, in pixels. Over these, skin has lost step with itself.
+/// Shifts of two to five ridges, in pixels. Real ridges no longer correlate with themselves at this distance.
 const SHIFTS: std::ops::RangeInclusive<isize> = 10..=22;
 
 /// The rows of pixels in a cell, less any that touch the plane's edge.
@@ -50,7 +49,7 @@ pub fn period(aligned: &Plane, cells: &[Cell]) -> f32 {
 }
 
 /// The best correlation of the cells' pixels with a shifted copy of themselves, where the two overlap.
-pub fn likeness_when_shifted(aligned: &Plane, cells: &[Cell]) -> f32 {
+pub fn peak_autocorrelation(aligned: &Plane, cells: &[Cell]) -> f32 {
     // Zeros after each row keep a shift from wrapping into the next, and integers sum on vectors.
     let (near, far) = (*SHIFTS.start(), *SHIFTS.end());
     let width = aligned.width + far as usize;

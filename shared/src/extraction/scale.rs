@@ -3,7 +3,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::{Analysis, Cellular};
+use super::{Analysis, DenseExtractor};
 use crate::{Dpi, Error, Image, Result};
 
 /// Ridges to the inch, as [`Analysis::ridge_period`] measures them.
@@ -14,7 +14,7 @@ const SUSPECT_QUALITY: u8 = 13;
 /// No true resolution is further from one of these than the network can bear.
 const TRIED_DPI: [f32; 7] = [250.0, 350.0, 500.0, 700.0, 1000.0, 1400.0, 2000.0];
 
-impl Cellular<'_> {
+impl DenseExtractor<'_> {
     fn ridges_per_inch(&self, analysis: &Analysis) -> f32 {
         self.preprocessing.dpi / analysis.ridge_period()
     }
@@ -56,7 +56,7 @@ impl Cellular<'_> {
                 if super::check_extent(&rescaled).is_err() {
                     continue;
                 }
-                fresh = self.describe(&rescaled, self.preprocessing.apply(&rescaled)).await?;
+                fresh = self.extract(&rescaled, self.preprocessing.apply(&rescaled)).await?;
                 fresh.as_ref()
             };
             if let Some(analysis) = analysis

@@ -2,21 +2,19 @@
 
 use burn::tensor::{Device, Tensor};
 
-use super::pose::{Guess, Pose};
 use super::read_back::read_back;
-use super::{Window, locate};
+use super::{Window, frame};
 use crate::Result;
 use crate::image::Plane;
-use crate::network::compact::{Aligner, CELL_STRIDE, CellFeatures, MAP_PER_CELL, Network};
-use crate::template::{Cell, cells_on_finger};
+use crate::minutiae::MAP_PER_CELL;
+use crate::network::compact::{CellFeatures, Network};
+use crate::template::{CELL_STRIDE, Cell, cells_on_finger};
 
-/// The finger under the aligner's likeliest guess.
+/// The finger under one pose.
 pub struct View {
     pub window: Window,
-    /// The window of the next guess, if the aligner is unsure.
-    pub rival: Option<Window>,
     /// Logit that the pattern is skin.
-    pub gate: f32,
+    pub detector_logit: f32,
     pub embedding: Vec<f32>,
     pub aligned: Plane,
     pub map: Vec<f32>,
@@ -27,54 +25,26 @@ pub struct View {
 const GRID_ROWS: [usize; 5] = [CELL_STRIDE, MAP_PER_CELL, 1, 1, 1];
 
 impl View {
-    /// `None` if the aligner finds no finger in `input`.
-    pub async fn of(network: &Network, input: Tensor<4>) -> Result<Option<Self>> {
-        match &network.aligner {
-            Some(aligner) if input.device() != Device::flex() => {
-                Self::in_frame(network, aligner, input).await
-            }
-            _ => Self::in_window(network, input).await,
-        }
+    /// Runs the trunk and the embedder on `window` of `input`.
+    pub async fn describe(network: &Network, window: Window, input: Tensor<4>) -> Result<Self> {
+        let in_frame = input.device() != Device::flex();
+        Self::compute(network, window, input, in_frame).await
     }
 
-    /// With the least arithmetic.
-    async fn in_window(network: &Network, input: Tensor<4>) -> Result<Option<Self>> {
-        let windows = locate(network.aligner.as_ref(), input.clone()).await?;
-        let Some(&window) = windows.first() else { return Ok(None) };
-        let aligned = window.cut(input);
-        let features = network.trunk.forward(aligned.clone());
+    async fn compute(network: &Network, window: Window, input: Tensor<4>, in_frame: bool) -> Result<Self> {
+        let (aligned, features) = if in_frame {
+            frame::describe(&window, &network.trunk, input)
+        } else {
+            let aligned = window.cut(input);
+            (aligned.clone(), network.trunk.forward(aligned))
+        };
         let mut parts = read_back(outputs(network, aligned, &features)).await?;
-        let (gate, embedding) = (parts.next(), parts.next());
-        Ok(Some(Self::new(
-            window,
-            windows.get(1).copied(),
-            gate[0],
-            embedding,
-            GRID_ROWS.map(|_| parts.next()),
-        )))
-    }
-
-    /// With one wait for the device, and tensors of one size.
-    async fn in_frame(network: &Network, aligner: &Aligner, input: Tensor<4>) -> Result<Option<Self>> {
-        let pose = Pose::new(aligner, input.clone());
-        let (aligned, features) = pose.frame().describe(&network.trunk, input);
-        let (guesses, mut parts) = pose.read_with(outputs(network, aligned, &features)).await?;
-        let Some(Guess { window, trim }) = guesses.first() else { return Ok(None) };
-        let (gate, embedding) = (parts.next(), parts.next());
-        let grids = GRID_ROWS.map(|rows| trim.crop(&parts.next(), rows));
-        Ok(Some(Self::new(*window, guesses.get(1).map(|rival| rival.window), gate[0], embedding, grids)))
-    }
-
-    fn new(
-        window: Window,
-        rival: Option<Window>,
-        gate: f32,
-        embedding: Vec<f32>,
-        grids: [Vec<f32>; 5],
-    ) -> Self {
-        let ([width, height], [values, map, descriptors, mask, reliability]) = (window.size, grids);
+        let (detector_logit, embedding) = (parts.next()[0], parts.next());
+        let [values, map, descriptors, mask, reliability] = GRID_ROWS
+            .map(|rows| if in_frame { frame::crop(&window, &parts.next(), rows) } else { parts.next() });
         let cells = cells_on_finger(window.cells_across(), &descriptors, &mask, &reliability);
-        Self { window, rival, gate, embedding, aligned: Plane { width, height, values }, map, cells }
+        let [width, height] = window.size;
+        Ok(Self { window, detector_logit, embedding, aligned: Plane { width, height, values }, map, cells })
     }
 }
 
@@ -85,9 +55,9 @@ pub async fn read_cells(window: &Window, features: &CellFeatures) -> Result<Vec<
 }
 
 fn outputs(network: &Network, aligned: Tensor<4>, features: &CellFeatures) -> Vec<Tensor<1>> {
-    let whole = [features.print_logit().flatten(0, 2), network.embedder.forward(features).flatten(0, 1)];
+    let global = [features.print_logit().flatten(0, 2), network.embedder.forward(features).flatten(0, 1)];
     let pictures = [aligned, features.map.clone()].map(|picture| picture.flatten(0, 3));
-    whole.into_iter().chain(pictures).chain(cell_outputs(features)).collect()
+    global.into_iter().chain(pictures).chain(cell_outputs(features)).collect()
 }
 
 fn cell_outputs(features: &CellFeatures) -> [Tensor<1>; 3] {
@@ -97,6 +67,7 @@ fn cell_outputs(features: &CellFeatures) -> [Tensor<1>; 3] {
 #[cfg(all(test, feature = "shipped-model"))]
 mod tests {
     use super::*;
+    use crate::extraction::locate;
     use crate::geometry::Point;
     use crate::image::Preprocessing;
     use crate::network::compact::Sizes;
@@ -114,15 +85,15 @@ mod tests {
                 |at: Point| print.at((at - middle).turned(Point::towards(radians)) + Point::new(88.0, 104.0));
             let input =
                 Preprocessing::COMPACT.normalise(&Plane::from_fn(side, side, shade)).into_tensor(&device);
-            let aligner = network.aligner.as_ref().unwrap();
-            let framed =
-                pollster::block_on(View::in_frame(&network, aligner, input.clone())).unwrap().unwrap();
-            let alone = pollster::block_on(View::in_window(&network, input)).unwrap().unwrap();
+            let window = pollster::block_on(locate(network.aligner.as_ref(), input.clone())).unwrap()[0];
+            let [framed, alone] = [true, false].map(|in_frame| {
+                pollster::block_on(View::compute(&network, window, input.clone(), in_frame)).unwrap()
+            });
 
-            assert_eq!(framed.window.size, alone.window.size);
             assert!(framed.window.size[1] < 32 * CELL_STRIDE, "the window must be less than its frame");
-            let numbers =
-                |view: &View| [&[view.gate][..], &view.embedding, &view.aligned.values, &view.map].concat();
+            let numbers = |view: &View| {
+                [&[view.detector_logit][..], &view.embedding, &view.aligned.values, &view.map].concat()
+            };
             assert!(numbers(&framed).iter().zip(numbers(&alone)).all(|(a, b)| (a - b).abs() < 2e-3));
             assert_eq!(framed.cells.len(), alone.cells.len());
             let agree = |(a, b): (&Cell, &Cell)| a.place() == b.place() && a.similarity(b) > 0.9;

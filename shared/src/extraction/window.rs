@@ -1,16 +1,18 @@
-//! The part of the input that is turned upright and described.
+//! The part of the input that is rotated upright and described.
 
 use burn::tensor::Tensor;
 
-use super::frame::FRAME_CELLS;
 use crate::geometry::Point;
-use crate::network::compact::CELL_STRIDE;
+use crate::matching::RigidTransform;
 use crate::network::{sample, tensor};
+use crate::template::{CELL_STRIDE, GRID_SIDE};
 
+/// The columns and rows of the largest window: 21 × 26 mm, more than a finger lays flat.
+pub const LARGEST_CELLS: [usize; 2] = [26, GRID_SIDE];
 /// Room left around an input that is described as it stands.
 const MARGIN: usize = 12;
 
-/// A turned rectangle over the network's input, in its pixels.
+/// A rotated rectangle over the network's input, in its pixels.
 #[derive(Clone, Copy, Debug)]
 pub struct Window {
     /// Where the window's first pixel lies in the input.
@@ -27,14 +29,14 @@ impl Window {
     /// The middle of an input of this size as it stands, for prints that are known to be upright.
     pub fn upright(input: [usize; 2]) -> Self {
         let size = [0, 1].map(|axis| {
-            (input[axis] + 2 * MARGIN).div_ceil(CELL_STRIDE).min(FRAME_CELLS[axis]) * CELL_STRIDE
+            (input[axis] + 2 * MARGIN).div_ceil(CELL_STRIDE).min(LARGEST_CELLS[axis]) * CELL_STRIDE
         });
         let halves = |[width, height]: [usize; 2]| Point::new(width as f32, height as f32) * 0.5;
         let centre = halves(size.map(|side| side - CELL_STRIDE));
         Self { origin: halves(input) - centre, direction: Point::new(1.0, 0.0), size, centre }
     }
 
-    /// The square window of one row of a [joined pose](crate::network::paper::Pose::joined).
+    /// The square window of one row of the `paper` preset's joined pose.
     pub fn of_pose(pose: &[f32], side: usize) -> Self {
         let (origin, direction) = (Point::new(pose[0], pose[1]), Point::new(pose[2], pose[3]));
         Self { origin, direction, size: [side; 2], centre: Point::new(0.5, 0.5) * (side - 1) as f32 }
@@ -48,6 +50,14 @@ impl Window {
     /// Where a pixel of the input lies in the window.
     pub fn to_window(&self, pixel: Point) -> Point {
         (pixel - self.origin).turned_back(self.direction) * self.direction.dot(self.direction).recip()
+    }
+
+    /// What carries this window's pixels to those of an `other` of the same scale.
+    pub fn transform_to(&self, other: &Self) -> RigidTransform {
+        RigidTransform {
+            direction: self.direction.turned_back(other.direction),
+            shift: other.to_window(self.origin),
+        }
     }
 
     /// Cells in a row.

@@ -5,7 +5,7 @@ use std::io::Cursor;
 use image::metadata::Orientation;
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, RgbaImage};
 
-use super::{Dpi, Image, MAX_FILE_BYTES, check_size, corrupt, indexed_tiff};
+use super::{Dpi, Image, MAX_FILE_BYTES, check_size, corrupt, indexed_tiff, resolution};
 use crate::{Error, Result};
 
 const WSQ_START: [u8; 2] = [0xff, 0xa0];
@@ -58,7 +58,7 @@ impl Image {
         let format = format.ok_or(Error::UnsupportedFormat)?;
         let (mut picture, orientation) = decode_picture(bytes, format)?;
         picture.apply_orientation(orientation);
-        let dpi = Dpi::of_file(bytes, format).unwrap_or_default();
+        let dpi = resolution::of_file(bytes, format).unwrap_or_default();
         // EXIF numbers the four orientations that swap the axes from 5.
         let dpi = if orientation.to_exif() >= 5 { dpi.transposed() } else { dpi };
         Self::from_pixels(picture.width() as usize, picture.height() as usize, grey(picture), dpi)

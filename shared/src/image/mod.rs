@@ -6,10 +6,9 @@ mod plane;
 mod preprocessing;
 mod resolution;
 
-use crate::{Error, Result};
+use crate::{Dpi, Error, Result};
 pub use plane::Plane;
 pub use preprocessing::Preprocessing;
-pub use resolution::Dpi;
 
 /// The largest image file that is read, in bytes.
 pub const MAX_FILE_BYTES: usize = 64 << 20;
@@ -37,6 +36,7 @@ impl Image {
     }
 
     /// An image of a plane that runs from 0 for black to 1 for white.
+    #[doc(hidden)]
     pub fn from_plane(grey: &Plane, dpi: Dpi) -> Result<Self> {
         Self::from_pixels(
             grey.width,

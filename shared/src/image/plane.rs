@@ -30,6 +30,13 @@ impl Plane {
         Self { width, height, values }
     }
 
+    /// The square of `side` in the middle, with zeros past the edge, and where its first pixel lay.
+    pub fn middle_square(&self, side: usize) -> (Self, Point) {
+        let start = |len: usize| ((len as f32 - side as f32) / 2.0).floor();
+        let corner = Point::new(start(self.width), start(self.height));
+        (Self::from_fn(side, side, |pixel| self.at_or_zero(pixel + corner)), corner)
+    }
+
     /// Applies `change` to every value.
     pub fn map(&self, change: impl Fn(f32) -> f32) -> Self {
         Self { values: self.values.iter().map(|&value| change(value)).collect(), ..*self }

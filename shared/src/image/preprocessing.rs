@@ -53,6 +53,7 @@ impl Preprocessing {
 
 impl Image {
     /// The pixels at another resolution, from 0 for black to 1 for white.
+    #[doc(hidden)]
     pub fn resampled(&self, dpi: f32) -> Plane {
         let (across, down) = self.scale_to(dpi);
         // Rounding down and cropping the remainder keeps the scale exact.
@@ -77,12 +78,14 @@ impl Image {
     }
 
     /// The place in this image of a `point` of its [resampling](Self::resampled) to `dpi`.
+    #[doc(hidden)]
     pub fn pixel_at(&self, point: Point, dpi: f32) -> Point {
         let (across, down) = self.scale_to(dpi);
         Point::new((point.x + 0.5) / across as f32 - 0.5, (point.y + 0.5) / down as f32 - 0.5)
     }
 
     /// The inverse of [`pixel_at`](Self::pixel_at).
+    #[doc(hidden)]
     pub fn point_at(&self, pixel: Point, dpi: f32) -> Point {
         let (across, down) = self.scale_to(dpi);
         Point::new((pixel.x + 0.5) * across as f32 - 0.5, (pixel.y + 0.5) * down as f32 - 0.5)

@@ -1,83 +1,42 @@
-//! An image's resolution, and where each format keeps it.
+//! Where each image format keeps its resolution.
 
 use std::io::Cursor;
 
 use exif::{In, Tag, Value};
 use image::ImageFormat;
 
-use crate::{Error, Result};
+use crate::Dpi;
 
 const INCHES_PER_METRE: f64 = 1.0 / 0.0254;
 const INCHES_PER_CENTIMETRE: f64 = 1.0 / 2.54;
 
-/// Dots per inch, across and down: whole numbers from 250 to 2400.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Dpi {
-    across: u16,
-    down: u16,
+/// The resolution that a file states, if it is one that a reader could have.
+pub fn of_file(bytes: &[u8], format: ImageFormat) -> Option<Dpi> {
+    let own = match format {
+        ImageFormat::Png => of_png(bytes),
+        ImageFormat::Bmp => of_bmp(bytes),
+        ImageFormat::Jpeg => of_jfif(bytes),
+        _ => None,
+    };
+    own.or_else(|| of_exif(bytes))
 }
 
-/// Most readers scan at 500 dpi, so that is assumed when a file does not say.
-impl Default for Dpi {
-    fn default() -> Self {
-        Self { across: 500, down: 500 }
-    }
-}
-
-impl Dpi {
-    /// The same resolution on both axes.
-    pub fn new(dpi: f32) -> Result<Self> {
-        Self::stated(dpi.into(), dpi.into(), 1.0).ok_or(Error::InvalidDpi(dpi))
-    }
-
-    /// A resolution whose axes may differ.
-    pub fn unequal(across: f32, down: f32) -> Result<Self> {
-        Ok(Self { across: Self::new(across)?.across, down: Self::new(down)?.down })
-    }
-
-    /// Dots per inch along a row.
-    pub fn across(self) -> u16 {
-        self.across
-    }
-
-    /// Dots per inch down a column.
-    pub fn down(self) -> u16 {
-        self.down
-    }
-
-    pub(super) fn transposed(self) -> Self {
-        Self { across: self.down, down: self.across }
-    }
-
-    /// Dots per unit of `inches`. Files say 0, 72 or 96 dpi when they mean "unknown".
-    fn stated(across: f64, down: f64, inches: f64) -> Option<Self> {
-        let axis = |dots: f64| Some((dots / inches).round()).filter(|dpi| (250.0..=2400.0).contains(dpi));
-        Some(Self { across: axis(across)? as u16, down: axis(down)? as u16 })
-    }
-
-    /// The resolution that a file states, if it is one that a reader could have.
-    pub(super) fn of_file(bytes: &[u8], format: ImageFormat) -> Option<Self> {
-        let own = match format {
-            ImageFormat::Png => of_png(bytes),
-            ImageFormat::Bmp => of_bmp(bytes),
-            ImageFormat::Jpeg => of_jfif(bytes),
-            _ => None,
-        };
-        own.or_else(|| of_exif(bytes))
-    }
+/// Dots per unit of `inches`. Files say 0, 72 or 96 dpi when they mean "unknown".
+fn stated(across: f64, down: f64, inches: f64) -> Option<Dpi> {
+    Dpi::unequal((across / inches).round() as f32, (down / inches).round() as f32).ok()
 }
 
 fn of_png(bytes: &[u8]) -> Option<Dpi> {
     let reader = png::Decoder::new(Cursor::new(bytes)).read_info().ok()?;
     let dots = reader.info().pixel_dims.filter(|dots| dots.unit == png::Unit::Meter)?;
-    Dpi::stated(dots.xppu.into(), dots.yppu.into(), INCHES_PER_METRE)
+    stated(dots.xppu.into(), dots.yppu.into(), INCHES_PER_METRE)
 }
 
 fn of_bmp(bytes: &[u8]) -> Option<Dpi> {
     let field = |at: usize| Some(f64::from(u32::from_le_bytes(*bytes.get(at..)?.first_chunk()?)));
     // The oldest header, of 12 bytes, has no resolution.
     field(14).filter(|&header_len| header_len >= 40.0)?;
-    Dpi::stated(field(38)?, field(42)?, INCHES_PER_METRE)
+    stated(field(38)?, field(42)?, INCHES_PER_METRE)
 }
 
 fn of_jfif(bytes: &[u8]) -> Option<Dpi> {
@@ -87,7 +46,7 @@ fn of_jfif(bytes: &[u8]) -> Option<Dpi> {
         2 => INCHES_PER_CENTIMETRE,
         _ => return None,
     };
-    Dpi::stated(u16::from_be_bytes([x0, x1]).into(), u16::from_be_bytes([y0, y1]).into(), inches)
+    stated(u16::from_be_bytes([x0, x1]).into(), u16::from_be_bytes([y0, y1]).into(), inches)
 }
 
 /// EXIF is TIFF's own directory format, so this reads TIFF files too.
@@ -104,5 +63,5 @@ fn of_exif(bytes: &[u8]) -> Option<Dpi> {
         Some(3) => INCHES_PER_CENTIMETRE,
         Some(_) => return None,
     };
-    Dpi::stated(dots(Tag::XResolution)?, dots(Tag::YResolution)?, inches)
+    stated(dots(Tag::XResolution)?, dots(Tag::YResolution)?, inches)
 }

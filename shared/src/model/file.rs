@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::precision::{Stored, StoredTensor};
-use super::{Description, Model, ModelId};
+use super::{Description, Model};
 use crate::image::Preprocessing;
-use crate::{Error, Result};
+use crate::{Error, ModelId, Result};
 
 const METADATA_KEY: &str = "ridgeprint";
 const VERSION: u32 = 1;

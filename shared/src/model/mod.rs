@@ -3,26 +3,15 @@
 mod file;
 mod precision;
 
-use std::fmt;
-
 use burn::module::Module;
+use ridgeprint_core::WritableStore;
 use serde::{Deserialize, Serialize};
 
 use crate::image::Preprocessing;
 use crate::matching::Calibration;
 use crate::network::{Architecture, Parameters, Weights};
-use crate::{Error, Result};
+use crate::{Comparer, Error, ModelId, Result};
 pub use precision::Precision;
-
-/// A hash of everything that decides a template's content. Calibration is not part of it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct ModelId(pub(crate) [u8; 16]);
-
-impl fmt::Display for ModelId {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        write!(formatter, "{:032x}", u128::from_be_bytes(self.0))
-    }
-}
 
 /// What a model file says of itself.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -32,6 +21,7 @@ pub struct Description {
     /// How its input is prepared.
     pub preprocessing: Preprocessing,
     /// Its score scale.
+    #[serde(flatten)]
     pub calibration: Calibration,
 }
 
@@ -45,6 +35,7 @@ pub struct Model {
 
 impl Model {
     /// Rounds `weights` to `precision`.
+    #[doc(hidden)]
     pub fn new(description: Description, weights: &Weights, precision: Precision) -> Self {
         Self::assemble(description, precision::store(weights, precision))
     }
@@ -56,28 +47,46 @@ impl Model {
             .expect("the shipped model is valid")
     }
 
+    /// The copy that `store` keeps of the model that made its entries.
+    #[doc(hidden)]
+    pub fn of_store(store: &(impl WritableStore + ?Sized)) -> Result<Self> {
+        let id = store.model_id();
+        let model = Self::from_bytes(&store.model_file()?).ok().filter(|model| model.id == id);
+        model.ok_or_else(|| Error::damaged_model(id))
+    }
+
+    /// What compares this model's templates. It needs none of the weights.
+    pub fn comparer(&self) -> Result<Comparer> {
+        let Description { architecture, calibration, .. } = &self.description;
+        Comparer::new(self.id, architecture.kind_of_measure(), calibration.clone())
+    }
+
     /// The identity that this model's templates carry.
     pub fn id(&self) -> ModelId {
         self.id
     }
 
     /// The architecture, preprocessing and calibration.
+    #[doc(hidden)]
     pub fn description(&self) -> &Description {
         &self.description
     }
 
     /// The same model, and the same identity, with another score scale.
+    #[doc(hidden)]
     pub fn with_calibration(mut self, calibration: Calibration) -> Self {
         self.description.calibration = calibration;
         self
     }
 
     /// The values at `path`, if they are there, have this `shape` and are finite.
+    #[doc(hidden)]
     pub fn parameter(&self, path: &str, shape: &[usize]) -> Option<Vec<f32>> {
         precision::restore(&self.tensors, path, shape)
     }
 
     /// `network`, which the [architecture](Description::architecture) built, with these weights.
+    #[doc(hidden)]
     pub fn fill<M: Module>(&self, network: M) -> Result<M> {
         let mut missing = None;
         let network = network.with_weights(|path, shape| {

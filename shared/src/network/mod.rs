@@ -3,6 +3,8 @@
 pub mod compact;
 mod conv;
 mod cpu;
+mod design;
+#[cfg(feature = "paper")]
 pub mod paper;
 mod sampler;
 mod weights;
@@ -15,7 +17,9 @@ pub use cpu::with_burns_convolution;
 pub use sampler::sample;
 pub use weights::{Array, Parameters, Weights, parameter_id};
 
+use crate::Template;
 use crate::image::Preprocessing;
+use crate::matching::Measure;
 
 /// Everything needed to build a network before its weights are loaded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -24,7 +28,7 @@ pub enum Architecture {
     /// The paper's plan at a size that suits a web page.
     Compact(compact::Sizes),
     /// The published networks.
-    Paper(paper::Design),
+    Paper(design::Design),
 }
 
 impl Architecture {
@@ -33,6 +37,18 @@ impl Architecture {
         match self {
             Self::Compact(_) => Preprocessing::COMPACT,
             Self::Paper(_) => Preprocessing::PAPER,
+        }
+    }
+
+    /// How alike two of this preset's templates are, before calibration.
+    pub fn measure(&self) -> fn(&Template, &Template) -> f32 {
+        self.kind_of_measure().function()
+    }
+
+    pub(crate) fn kind_of_measure(&self) -> Measure {
+        match self {
+            Self::Compact(_) => Measure::Cells,
+            Self::Paper(_) => Measure::Cosine,
         }
     }
 

@@ -107,7 +107,7 @@ fn a_paper_model_decides_by_its_own_calibration_of_the_cosine() {
     let description = Description {
         architecture: Architecture::Paper(SLIM_STUDENT),
         preprocessing: Preprocessing::PAPER,
-        calibration: Calibration::try_from(vec![[0.0, 0.0], [1.0, 50.0]]).unwrap(),
+        calibration: Calibration::through(vec![[0.0, 0.0], [1.0, 50.0]]).unwrap(),
     };
     let file = Model::new(description, &drawn(SLIM_STUDENT).weights(), Precision::Int8).to_bytes();
     let engine = Engine::new(&Model::from_bytes(&file).unwrap()).unwrap();

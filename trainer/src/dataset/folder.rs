@@ -5,14 +5,15 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use super::Sorting;
-use crate::files;
+use crate::files::{self, Listing};
 
 /// An impression is counted in a digit or three. A longer ending is a date or a serial number.
 const LONGEST_IMPRESSION: usize = 3;
 
 /// Sorts the prints under `root`, and says how.
 pub fn sort(root: &Path, with_templates: bool, sorting: &mut Sorting) -> Result<&'static str> {
-    let paths = files::prints_under(root, with_templates)?;
+    let Listing { prints: paths, unread } = files::prints_under(root, with_templates)?;
+    unread.iter().for_each(|path| sorting.skip(path, files::UNREAD));
     let mostly =
         |test: fn(&str) -> bool| 2 * paths.iter().filter(|path| test(&stem(path))).count() > paths.len();
     let nested = 2 * paths.iter().filter(|path| path.parent() != Some(root)).count() > paths.len();

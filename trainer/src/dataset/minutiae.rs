@@ -45,7 +45,7 @@ pub fn minutiae(path: &Path, image: &Image, dpi: f32) -> Result<Vec<Minutia>> {
     let mut minutiae = match LabelFile::beside(path) {
         Some(file) => file.read(image.height())?,
         None => {
-            let found = ridgeprint_peer::detect(image).unwrap_or_default().into_iter();
+            let found = ridgeprint_baseline::detect(image).unwrap_or_default().into_iter();
             found.filter(|minutia| minutia.confidence >= LEAST_DETECTED_CONFIDENCE).collect()
         }
     };
@@ -66,7 +66,7 @@ fn xyt(bytes: &[u8], height: usize) -> Result<Vec<Minutia>> {
             .map(|cell| cell.parse().ok().filter(|n: &f32| n.is_finite()));
         let mut next =
             || numbers.next().flatten().with_context(|| format!("line {} is not `x y theta`", index + 1));
-        Ok(ridgeprint_peer::from_xyt([next()?, next()?, next()?], height))
+        Ok(ridgeprint_baseline::from_xyt([next()?, next()?, next()?], height))
     };
     let lines = str::from_utf8(bytes)?.trim_start_matches('\u{feff}').lines().enumerate();
     lines.filter(|(_, line)| !line.trim().is_empty()).map(minutia).collect()

@@ -7,7 +7,7 @@ use ridgeprint::{Analysis, Engine, Image, Template, Threshold};
 use super::alteration::Alteration;
 use super::{Labelled, PairScores, Protocol, REFUSED, Tradeoff};
 use crate::random::Random;
-use ridgeprint_peer::Minutiae;
+use ridgeprint_baseline::Minutiae;
 
 const SMALL_SENSORS: [usize; 2] = [160, 192];
 /// The impressions of each finger that are enrolled together; the rest are probes.

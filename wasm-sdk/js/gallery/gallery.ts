@@ -1,6 +1,6 @@
 import { concat, toBlob } from "../bytes.js";
 import type { Connection } from "../connection.js";
-import { about, misuse, RidgeprintError } from "../errors.js";
+import { about, misuse, RidgeprintError, warn } from "../errors.js";
 import { checkedId, checkedName } from "../names.js";
 import {
   type CallOptions,
@@ -23,7 +23,7 @@ export async function openGallery(
   connection: Connection,
   model: string,
   name: string | undefined,
-  { from, signal }: GalleryOptions,
+  { from, onDamage = warn, signal }: GalleryOptions,
 ): Promise<Gallery> {
   if (name !== undefined) checkedName(name);
   const file = from === undefined ? undefined : toBlob(from);
@@ -32,7 +32,7 @@ export async function openGallery(
   const handle = connection.newHandle();
   const opened = await connection.call("openGallery", [handle, name, file, model], signal);
   if (name !== undefined) void requestPersistence();
-  return new WorkerGallery(connection, handle, name, opened);
+  return new WorkerGallery(connection, handle, name, opened, onDamage);
 }
 
 class WorkerGallery implements Gallery {
@@ -40,6 +40,7 @@ class WorkerGallery implements Gallery {
   readonly #connection: Connection;
   readonly #handle: number;
   readonly #name: string | undefined;
+  readonly #onDamage: (error: RidgeprintError) => void;
   #size: number;
 
   constructor(
@@ -47,10 +48,12 @@ class WorkerGallery implements Gallery {
     handle: number,
     name: string | undefined,
     opened: { model: string; size: number },
+    onDamage: (error: RidgeprintError) => void,
   ) {
     this.#connection = connection;
     this.#handle = handle;
     this.#name = name;
+    this.#onDamage = onDamage;
     this.model = opened.model;
     this.#size = opened.size;
   }
@@ -79,7 +82,13 @@ class WorkerGallery implements Gallery {
     const { top, threshold, signal, dpi } = checked(options);
     const count = checkedTop(top);
     const probe = await new Probe(this.#connection, print, { dpi, signal }).template(this.model);
-    return this.#connection.call("searchGallery", [this.#handle, probe, count, threshold], signal);
+    const { hits, damage } = await this.#connection.call(
+      "searchGallery",
+      [this.#handle, probe, count, threshold],
+      signal,
+    );
+    for (const { problem } of damage) this.#onDamage(new RidgeprintError("damaged-record", problem));
+    return hits;
   }
 
   async save(options?: CallOptions): Promise<Blob> {

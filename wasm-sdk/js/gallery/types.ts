@@ -1,4 +1,5 @@
 import type { Bytes } from "../bytes.js";
+import type { RidgeprintError } from "../errors.js";
 import type { CallOptions, ExtractOptions, SearchOptions } from "../options.js";
 import type { Print } from "../probe.js";
 import type { Candidate } from "../types.js";
@@ -6,6 +7,8 @@ import type { Candidate } from "../types.js";
 export interface GalleryOptions extends CallOptions {
   /** A file from `save` or `ridgeprint index` to copy into a gallery that does not exist yet. */
   from?: Blob | Bytes | undefined;
+  /** Told of the damage that a search passes over. The default is a warning in the console. */
+  onDamage?: ((error: RidgeprintError) => void) | undefined;
 }
 
 export interface GalleryEntry {

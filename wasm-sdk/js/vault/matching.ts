@@ -23,15 +23,14 @@ export async function verify(
   const [entry] = await store.entries([slot]);
   if (!entry) throw (await store.has(slot)) ? damagedEntry(id) : unknownId(id);
   if (!(await models.load(entry.model))) throw damagedModel(entry.model);
-  const verdicts = await rank(
-    parts,
-    entry.model,
-    await probe.template(entry.model),
-    [{ ...entry, slot }],
-    1,
-    options,
-  );
-  return verdicts[0] as Verdict;
+  const template = await probe.template(entry.model);
+  const [verdict] = await search(parts, entry.model, template, [{ ...entry, slot }], {
+    ...options,
+    among: 1,
+    top: 1,
+  });
+  if (!verdict) throw damagedEntry(id);
+  return verdict;
 }
 
 export async function identify(
@@ -40,12 +39,12 @@ export async function identify(
   top: number,
   options: CompareOptions,
 ): Promise<Verdict[]> {
-  const { store, roster, models, onDamage } = parts;
-  await roster.refresh(options.signal);
+  const { store, cache, models, onDamage } = parts;
+  await cache.refresh(options.signal);
   // A blank image is refused even when there is nobody to compare it with.
-  if (roster.size === 0) await probe.stages(models.own);
+  if (cache.size === 0) await probe.stages(models.own);
   const verdicts: Verdict[] = [];
-  for (const [model, group] of roster.groups) {
+  for (const [model, group] of cache.groups) {
     if (!(await models.load(model))) {
       onDamage(damagedModel(model));
       continue;
@@ -59,26 +58,27 @@ export async function identify(
       onDamage(damagedEntry(id));
       return [];
     });
-    verdicts.push(...(await rank(parts, model, template, intact, roster.size, options)));
+    verdicts.push(...(await search(parts, model, template, intact, { ...options, among: cache.size, top })));
   }
   // Scores are false match rates, so those of different models can be put in one order.
   return verdicts.sort((a, b) => b.score - a.score).slice(0, top);
 }
 
-async function rank(
-  { connection }: Parts,
+async function search(
+  { connection, onDamage }: Parts,
   model: string,
   probe: Uint8Array,
   entries: (Entry & { slot: string })[],
-  among: number,
-  { threshold, signal }: CompareOptions,
+  { among, top, threshold, signal }: CompareOptions & { among: number; top: number },
 ): Promise<Verdict[]> {
-  const candidates = entries.map(({ templates }) => templates);
-  const ranked = await connection.call("rank", [model, probe, candidates, among, threshold], signal);
-  return ranked.flatMap(({ candidate, ...comparison }) => {
-    const entry = entries[candidate];
-    return entry ? { id: entry.id, slot: entry.slot, ...comparison } : [];
-  });
+  const { hits, damage } = await connection.call(
+    "searchVault",
+    [model, probe, entries, among, top, threshold],
+    signal,
+  );
+  for (const { id } of damage) onDamage(damagedEntry(id));
+  const slots = new Map(entries.map(({ id, slot }) => [id, slot]));
+  return hits.map((hit) => ({ ...hit, slot: slots.get(hit.id) as string }));
 }
 
 export function damagedEntry(id?: string): RidgeprintError {

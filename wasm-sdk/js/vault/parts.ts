@@ -1,14 +1,14 @@
 import type { Connection } from "../connection.js";
 import type { RidgeprintError } from "../errors.js";
 import type { Models } from "./models.js";
-import type { Roster } from "./roster.js";
+import type { EntryCache } from "./entry-cache.js";
 import type { Store } from "./store.js";
 
 /** What an open vault's calls work with. */
 export interface Parts {
   connection: Connection;
   store: Store;
-  roster: Roster;
+  cache: EntryCache;
   models: Models;
   onDamage: (error: RidgeprintError) => void;
 }

@@ -1,6 +1,6 @@
 import { type Bytes, toBlob } from "../bytes.js";
 import type { Connection } from "../connection.js";
-import type { RidgeprintError } from "../errors.js";
+import { warn } from "../errors.js";
 import { checkedId } from "../names.js";
 import { type CallOptions, checked, checkedTop, type SearchOptions, type VerifyOptions } from "../options.js";
 import { requestPersistence } from "../persistence.js";
@@ -9,12 +9,12 @@ import type { Candidate, Comparison } from "../types.js";
 import { type Database, destroyDatabase } from "./database.js";
 import { checkedTouches, enrolmentTemplates } from "./enrolment.js";
 import { summarise, type Summary, touchesOf } from "./entry.js";
+import { EntryCache } from "./entry-cache.js";
 import { checkedPassphrase, type Keys, newPassphrase } from "./keys.js";
 import { damagedEntry, identify, type Verdict, verify } from "./matching.js";
 import { Models } from "./models.js";
 import type { Parts } from "./parts.js";
 import { removeDamaged } from "./repair.js";
-import { Roster } from "./roster.js";
 import { alreadyEnrolled, Store } from "./store.js";
 import { Throttle } from "./throttle.js";
 import { exportVault, importVault } from "./transfer.js";
@@ -29,10 +29,10 @@ export class OpenVault implements Vault {
   #parts: Parts | undefined;
 
   constructor(connection: Connection, model: string, database: Database, keys: Keys, options: VaultOptions) {
-    const onDamage = options.onDamage ?? ((error: RidgeprintError) => console.warn(error));
+    const onDamage = options.onDamage ?? warn;
     const store = new Store(database, keys);
-    const roster = new Roster(connection, store, () => onDamage(damagedEntry()));
-    this.#parts = { connection, store, roster, models: new Models(connection, store, model), onDamage };
+    const cache = new EntryCache(connection, store, () => onDamage(damagedEntry()));
+    this.#parts = { connection, store, cache, models: new Models(connection, store, model), onDamage };
     this.#connection = connection;
     this.#database = database;
     this.#throttle = options.throttle === false ? undefined : new Throttle(database);
@@ -78,9 +78,9 @@ export class OpenVault implements Vault {
 
   async list(options?: CallOptions): Promise<VaultEntry[]> {
     const { signal } = checked(options);
-    return this.#run("shared", signal, async ({ roster, models }) => {
-      await roster.refresh(signal);
-      const entries = roster.members().map((member) => describeEntry(member, models.own));
+    return this.#run("shared", signal, async ({ cache, models }) => {
+      await cache.refresh(signal);
+      const entries = cache.members().map((member) => describeEntry(member, models.own));
       return entries.sort((a, b) => (a.id < b.id ? -1 : 1));
     });
   }
@@ -141,7 +141,7 @@ export class OpenVault implements Vault {
   }
 
   #forget(): void {
-    this.#parts?.roster.clear();
+    this.#parts?.cache.clear();
     this.#parts = undefined;
   }
 }

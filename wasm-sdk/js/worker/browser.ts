@@ -9,9 +9,9 @@ addEventListener("message", ({ data }: MessageEvent<Request>) => service.serve(d
 // A trap in an async Rust function rejects no promise. It arrives here.
 addEventListener("error", (event) => {
   event.preventDefault();
-  service.collapse(event.message);
+  service.crash(event.message);
 });
-addEventListener("unhandledrejection", ({ reason }) => service.collapse(describe(reason)));
+addEventListener("unhandledrejection", ({ reason }) => service.crash(describe(reason)));
 
 // The wasm module asks for its own device, and may wait for ever on one that is lost.
 if ("GPUAdapter" in globalThis) {
@@ -19,7 +19,7 @@ if ("GPUAdapter" in globalThis) {
   const { requestDevice } = GPUAdapter.prototype;
   GPUAdapter.prototype.requestDevice = async function (descriptor) {
     const device = await requestDevice.call(this, descriptor);
-    void device.lost.then(({ message }) => service.collapse(`the GPU was lost: ${message}`));
+    void device.lost.then(({ message }) => service.crash(`the GPU was lost: ${message}`));
     return device;
   };
 }

@@ -1,13 +1,12 @@
 import { Gallery } from "#bindings";
 import { copyOf } from "../bytes.js";
 import { misuse, RidgeprintError, storageError } from "../errors.js";
-import type { Methods, Place } from "../protocol.js";
-import type { Candidate } from "../types.js";
+import type { Found, Methods, Place } from "../protocol.js";
 import { fill, type GalleryFile, snapshot } from "./gallery-file.js";
-import { holdings } from "./holdings.js";
 import { memoryFile } from "./memory-file.js";
 import { addModel, engineOf, modelFile } from "./models.js";
 import { openPrivateFile, removePrivateFile } from "./private-file.js";
+import { state } from "./state.js";
 
 /** The bindings' gallery, on its file. */
 class OpenGallery {
@@ -55,14 +54,14 @@ async function open(place: Place, model: string, from?: Blob): Promise<OpenGalle
     return new OpenGallery(file, model);
   } catch (error) {
     // Half a file would make the name unusable.
-    if (isNew) file.clear();
+    if (isNew) file.truncate(0);
     file.close();
     throw error;
   }
 }
 
 async function galleryOf(handle: number): Promise<OpenGallery> {
-  const held = holdings.galleries.get(handle);
+  const held = state.galleries.get(handle);
   if (!held) throw new RidgeprintError("closed", "this gallery was closed; open it again");
   const gallery = opened.get(handle) ?? (await open(held.place, held.model));
   opened.set(handle, gallery);
@@ -72,7 +71,7 @@ async function galleryOf(handle: number): Promise<OpenGallery> {
 function closeGallery(handle: number): void {
   const gallery = opened.get(handle);
   opened.delete(handle);
-  holdings.galleries.delete(handle);
+  state.galleries.delete(handle);
   gallery?.file.close();
   gallery?.use((inner) => inner.free());
 }
@@ -89,11 +88,11 @@ export const galleryMethods: Pick<Methods, Extract<keyof Methods, `${string}Gall
     opened.set(handle, gallery);
     try {
       const model = gallery.use((inner) => inner.model());
-      if (!holdings.models.has(model)) await addModel(copyOf(gallery.use((inner) => inner.modelFile())));
-      holdings.galleries.set(handle, { place, model });
+      if (!state.models.has(model)) await addModel(copyOf(gallery.use((inner) => inner.modelFile())));
+      state.galleries.set(handle, { place, model });
       return { model, size: gallery.use((inner) => inner.size()) };
     } catch (error) {
-      if (from) gallery.file.clear();
+      if (from) gallery.file.truncate(0);
       closeGallery(handle);
       throw error;
     }
@@ -111,7 +110,7 @@ export const galleryMethods: Pick<Methods, Extract<keyof Methods, `${string}Gall
   async searchGallery(handle, probe, top, threshold) {
     const gallery = await galleryOf(handle);
     const engine = await engineOf(gallery.use((inner) => inner.model()));
-    return gallery.use((inner) => inner.search(engine, probe, top, threshold) as Candidate[]);
+    return gallery.use((inner) => inner.search(engine, probe, top, threshold) as Found);
   },
 
   saveGallery: async (handle) => snapshot((await galleryOf(handle)).file),

@@ -8,7 +8,7 @@ export interface GalleryFile {
   read(at: number, into: Uint8Array): void;
   write(at: number, bytes: Uint8Array): void;
   flush(): void;
-  clear(): void;
+  truncate(size: number): void;
   close(): void;
 }
 

@@ -24,9 +24,12 @@ export function memoryFile(file: Pages): GalleryFile {
       file.size = Math.max(file.size, at + bytes.length);
     },
     flush: () => undefined,
-    clear() {
-      file.pages.clear();
-      file.size = 0;
+    truncate(size) {
+      for (const [number, page] of file.pages) {
+        if (number * PAGE >= size) file.pages.delete(number);
+        else page.fill(0, size - number * PAGE);
+      }
+      file.size = size;
     },
     close: () => undefined,
   };

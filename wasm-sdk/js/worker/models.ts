@@ -1,7 +1,7 @@
 // The engine's own model, and the others that vaults and galleries bring.
 
 import { Engine } from "#bindings";
-import { holdings } from "./holdings.js";
+import { state } from "./state.js";
 
 const engines = new Map<string, Engine>();
 
@@ -9,17 +9,17 @@ const engines = new Map<string, Engine>();
 export async function addModel(file: Uint8Array<ArrayBuffer>): Promise<string> {
   const engine = await Engine.load(file);
   const model = engine.model();
-  if (holdings.models.has(model)) {
+  if (state.models.has(model)) {
     engine.free();
   } else {
-    holdings.models.set(model, file);
+    state.models.set(model, file);
     engines.set(model, engine);
   }
   return model;
 }
 
 export function modelFile(model: string): Uint8Array<ArrayBuffer> {
-  const file = holdings.models.get(model);
+  const file = state.models.get(model);
   if (!file) throw new Error(`model ${model} was never added`);
   return file;
 }

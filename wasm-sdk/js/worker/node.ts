@@ -8,4 +8,4 @@ const service = new Service((reply, transfer) => parentPort?.postMessage(reply, 
 parentPort?.on("message", (request: Request) => service.serve(request));
 
 // A trap in an async Rust function rejects no promise. It arrives here.
-process.on("uncaughtException", (error) => service.collapse(describe(error)));
+process.on("uncaughtException", (error) => service.crash(describe(error)));

@@ -34,7 +34,7 @@ export async function openPrivateFile(name: string): Promise<GalleryFile> {
         throw new DOMException("only part was written", "QuotaExceededError");
     },
     flush: () => handle.flush(),
-    clear: () => handle.truncate(0),
+    truncate: (size) => handle.truncate(size),
     close: () => handle.close(),
   };
 }

@@ -3,8 +3,8 @@
 import { describe, type Failure, RidgeprintError } from "../errors.js";
 import { type Methods, movable, type Reply, type Request } from "../protocol.js";
 import { closeGalleries } from "./galleries.js";
-import { holdings } from "./holdings.js";
 import { methods } from "./methods.js";
+import { state } from "./state.js";
 
 type Post = (reply: Reply, transfer: ArrayBuffer[]) => void;
 
@@ -12,7 +12,7 @@ export class Service {
   readonly #post: Post;
   #queue = Promise.resolve();
   #serving: number | undefined;
-  #collapsed = false;
+  #crashed = false;
 
   constructor(post: Post) {
     this.#post = post;
@@ -24,23 +24,24 @@ export class Service {
   }
 
   /** Gives up on a wasm module whose state is unknown, and hands over what a new worker will need. */
-  collapse(cause: string): void {
-    if (this.#collapsed) return;
-    this.#collapsed = true;
+  crash(cause: string): void {
+    if (this.#crashed) return;
+    this.#crashed = true;
     closeGalleries();
-    this.#post({ collapse: { cause, during: this.#serving, holdings } }, movable(holdings));
+    this.#post({ crash: { cause, during: this.#serving, state } }, movable(state));
   }
 
   async #answer({ id, method, args }: Request): Promise<void> {
-    if (this.#collapsed) return;
+    if (this.#crashed) return;
     this.#serving = id;
     try {
       const perform = (methods as Record<keyof Methods, unknown>)[method] as (...args: unknown[]) => unknown;
       this.#post({ id, result: await perform(...args) }, []);
     } catch (thrown) {
-      if (!isFailure(thrown)) this.collapse(describe(thrown));
-      else if (thrown.code === "device-failed") this.collapse(thrown.message);
-      else this.#post({ id, failure: { code: thrown.code, message: thrown.message } }, []);
+      if (!isFailure(thrown)) this.crash(describe(thrown));
+      else if (thrown.code === "device-failed") this.crash(thrown.message);
+      else
+        this.#post({ id, failure: { code: thrown.code, message: thrown.message, touch: thrown.touch } }, []);
     }
     this.#serving = undefined;
   }

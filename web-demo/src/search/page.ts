@@ -6,18 +6,18 @@ import { Slot } from "../print/slot.js";
 import { Verdict } from "../print/verdict.js";
 import { offerZone, statedResolution } from "../print/zone.js";
 import { duration } from "../words.js";
-import { Shelf } from "./shelf.js";
+import { DemoGallery } from "./demo-gallery.js";
 
 const TOP = 4;
 
-/** The shelf shows its own failures. */
+/** The gallery shows its own failures. */
 const shownAlready = (): void => undefined;
 
 export class SearchPage implements Page {
   readonly #element = pageElement("search");
-  readonly #shelfCard = part(this.#element, ".shelf");
+  readonly #galleryCard = part(this.#element, ".gallery");
   readonly #candidates = part(this.#element, ".candidates");
-  readonly #shelf = new Shelf(this.#shelfCard);
+  readonly #gallery = new DemoGallery(this.#galleryCard);
   readonly #slot = new Slot("Print to search for", () => this.#search());
   readonly #verdict = new Verdict();
 
@@ -25,28 +25,28 @@ export class SearchPage implements Page {
     part(this.#element, ".probe").append(this.#slot.element);
     this.#candidates.before(this.#verdict.element);
     offerSamples(this.#element, ([file]) => this.#slot.accept(file));
-    offerZone(this.#shelfCard, (files) => this.#add(files));
+    offerZone(this.#galleryCard, (files) => this.#add(files));
     this.#search();
   }
 
   enter(): void {
-    this.#shelf.open().catch(shownAlready);
+    this.#gallery.open().catch(shownAlready);
   }
 
   /** Files dropped on the gallery join it. Elsewhere, the first is searched for. */
   accept(files: File[], target: Node | null): void {
-    if (this.#shelfCard.contains(target)) this.#add(files);
+    if (this.#galleryCard.contains(target)) this.#add(files);
     else this.#slot.accept(files[0]);
   }
 
   forget(): void {
     this.#slot.clear();
-    this.#shelf.forget();
+    this.#gallery.forget();
   }
 
   #add(files: File[]): void {
     // They come from the reader that the probes do.
-    this.#shelf.add(files, (file) => statedResolution(this.#slot.element, file)).catch(shownAlready);
+    this.#gallery.add(files, (file) => statedResolution(this.#slot.element, file)).catch(shownAlready);
     this.#search();
   }
 
@@ -55,7 +55,7 @@ export class SearchPage implements Page {
     this.#list([]);
     const probe = this.#slot.analysis?.template;
     if (!probe) return;
-    this.#verdict.follow(this.#shelf.search(probe, TOP), ({ found, among, milliseconds }) => {
+    this.#verdict.follow(this.#gallery.search(probe, TOP), ({ found, among, milliseconds }) => {
       const [best] = found;
       if (!best) return;
       const headline = best.match ? `Found: ${best.id}` : "No match in the gallery";
@@ -69,10 +69,10 @@ export class SearchPage implements Page {
     const rows = found.map(({ id, score, match }) => {
       const figures = make("small", {}, `${match ? "Match" : "Score"} ${score.toFixed(1)}`);
       const caption = make("span", {}, make("strong", {}, id), figures);
-      return make("li", { className: match ? "matched" : "" }, this.#shelf.picture(id), caption);
+      return make("li", { className: match ? "matched" : "" }, this.#gallery.picture(id), caption);
     });
     this.#candidates.replaceChildren(...rows);
     this.#candidates.hidden = found.length === 0;
-    this.#shelf.highlight(found.filter(({ match }) => match).map(({ id }) => id));
+    this.#gallery.highlight(found.filter(({ match }) => match).map(({ id }) => id));
   }
 }

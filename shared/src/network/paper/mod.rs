@@ -11,8 +11,8 @@ mod map_head;
 
 use burn::module::Module;
 use burn::tensor::{Device, Tensor};
-use serde::{Deserialize, Serialize};
 
+pub use super::design::Design;
 use super::{Conv2d, ConvConfig, sample};
 use crate::template::EMBEDDING_LEN;
 use chain::{Builder, Chain, Plan, same, valid};
@@ -28,19 +28,6 @@ pub const ALIGNED_SIDE: usize = 299;
 pub const NORM_MOMENTUM: f64 = 0.1;
 
 const MINUTIAE_MODULES: usize = 6;
-
-/// Which of the paper's networks, with which of its parts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Design {
-    /// Inception v3 on the whole input, in place of the two-branch Inception v4.
-    pub student: bool,
-    /// Whether a teacher has the localisation network. Without, its window stays in the middle.
-    pub aligner: bool,
-    /// Whether a teacher draws the minutiae map.
-    pub minutiae: bool,
-    /// What every Inception width is divided by; 1 is the published size.
-    pub slim: usize,
-}
 
 /// A run of modules, pooled over the whole print and projected.
 #[derive(Module, Debug)]

@@ -1,0 +1,102 @@
+//! Opening the gallery that an argument names: a file, or a database.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use ridgeprint::{Model, Template};
+use ridgeprint_core::{Disk, GalleryFile, WritableStore};
+use ridgeprint_files as files;
+use ridgeprint_server::{Address, Connection, PostgresGallery};
+
+pub type Gallery = Box<dyn WritableStore>;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Access {
+    /// Never waits.
+    Search,
+    /// Holds off a file's writers, and needs no right to write.
+    Check,
+    /// Holds off other writers.
+    Change,
+}
+
+/// Where a gallery is, or will be.
+pub enum Place {
+    File(PathBuf),
+    Database(Address),
+}
+
+fn waiting() {
+    eprintln!("waiting for another process to finish with the gallery");
+}
+
+fn connect(address: &Address, access: Access) -> Result<Connection> {
+    let mut connection = Connection::open(address)?;
+    if access == Access::Change {
+        connection.lock(waiting)?;
+    }
+    Ok(connection)
+}
+
+impl Place {
+    pub fn parse(argument: &Path) -> Result<Self> {
+        let text = argument.to_string_lossy();
+        Ok(if Address::is_meant(&text) {
+            Self::Database(Address::parse(&text)?)
+        } else {
+            Self::File(argument.into())
+        })
+    }
+
+    pub fn open(&self, access: Access) -> Result<Gallery> {
+        match self {
+            Self::Database(address) => Ok(Box::new(PostgresGallery::open(connect(address, access)?)?)),
+            Self::File(path) => files::naming(path, || {
+                let disk = match access {
+                    Access::Search => Disk::reading(path),
+                    Access::Check => Disk::checking(path, waiting),
+                    Access::Change => path.metadata().and_then(|_| Disk::writing(path, waiting)),
+                };
+                Ok(Box::new(GalleryFile::open(disk?)?) as Gallery)
+            }),
+        }
+    }
+
+    /// Opens the gallery to change it, if there is one.
+    pub fn open_if_present(&self) -> Result<Option<Gallery>> {
+        match self {
+            Self::Database(address) => {
+                let mut connection = connect(address, Access::Change)?;
+                let gallery =
+                    connection.has_gallery()?.then(|| PostgresGallery::open(connection)).transpose()?;
+                Ok(gallery.map(|gallery| Box::new(gallery) as Gallery))
+            }
+            Self::File(path) if !path.exists() => Ok(None),
+            Self::File(path) => files::naming(path, || {
+                let disk = Disk::writing(path, waiting)?;
+                let gallery =
+                    (!GalleryFile::is_absent(&disk)?).then(|| GalleryFile::open(disk)).transpose()?;
+                Ok(gallery.map(|gallery| Box::new(gallery) as Gallery))
+            }),
+        }
+    }
+
+    /// Starts a gallery with its `first` entries, and leaves nothing behind if that fails. `None` if
+    /// another process has started one.
+    pub fn create(&self, model: &Model, first: &[(String, Template)]) -> Result<Option<Gallery>> {
+        match self {
+            Self::Database(address) => {
+                let mut connection = connect(address, Access::Change)?;
+                if connection.has_gallery()? {
+                    return Ok(None);
+                }
+                Ok(Some(Box::new(PostgresGallery::create(connection, model, first)?)))
+            }
+            Self::File(path) => files::naming(path, || {
+                let gallery =
+                    GalleryFile::create_on_disk(path, model.id(), &model.to_bytes(), first, waiting)?;
+                Ok(gallery.map(|gallery| Box::new(gallery) as Gallery))
+            }),
+        }
+    }
+}

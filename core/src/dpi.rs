@@ -1,0 +1,48 @@
+//! An image's resolution.
+
+use crate::{Error, Result};
+
+/// Dots per inch, across and down: whole numbers from 250 to 2400.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Dpi {
+    across: u16,
+    down: u16,
+}
+
+/// Most readers scan at 500 dpi, so that is assumed when a file does not say.
+impl Default for Dpi {
+    fn default() -> Self {
+        Self { across: 500, down: 500 }
+    }
+}
+
+impl Dpi {
+    /// The same resolution on both axes.
+    pub fn new(dpi: f32) -> Result<Self> {
+        Self::unequal(dpi, dpi)
+    }
+
+    /// A resolution whose axes may differ.
+    pub fn unequal(across: f32, down: f32) -> Result<Self> {
+        let axis = |dpi: f32| match dpi.round() {
+            whole @ 250.0..=2400.0 => Ok(whole as u16),
+            _ => Err(Error::InvalidDpi(dpi)),
+        };
+        Ok(Self { across: axis(across)?, down: axis(down)? })
+    }
+
+    /// Dots per inch along a row.
+    pub fn across(self) -> u16 {
+        self.across
+    }
+
+    /// Dots per inch down a column.
+    pub fn down(self) -> u16 {
+        self.down
+    }
+
+    /// The resolution of the image after a quarter turn.
+    pub fn transposed(self) -> Self {
+        Self { across: self.down, down: self.across }
+    }
+}

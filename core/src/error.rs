@@ -1,0 +1,152 @@
+//! Every way that the library can fail.
+
+/// A failure, with a message that says what to do about it.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The bytes are not in a format that can be read.
+    #[error("not a PNG, JPEG, BMP, TIFF, WebP, PGM or WSQ image; save the print in one of these formats")]
+    UnsupportedFormat,
+    /// The bytes are another matcher's template.
+    #[error("this is a minutiae record, which holds no picture; request an image from the reader instead")]
+    MinutiaeRecord,
+    /// The format is known, but the file breaks its rules.
+    #[error("the image cannot be decoded ({0}); capture or save it again")]
+    CorruptImage(String),
+    /// The input is past a stated limit.
+    #[error("the image is too large: {0}")]
+    ImageTooLarge(String),
+    /// A resolution given by the caller is not that of a fingerprint reader.
+    #[error("{0} dpi is not a fingerprint reader's resolution; give a value from 250 to 2400")]
+    InvalidDpi(f32),
+    /// The image has no detail at all.
+    #[error("the image is blank; place a finger on the reader and capture again")]
+    BlankImage,
+    /// The image shows something other than a finger, or too little of one.
+    #[error("no fingerprint was found in the image; capture again with more of the finger on the reader")]
+    NoFingerprint,
+    /// The image shows a finger, at another resolution than the one stated or assumed.
+    #[error(
+        "the ridges' spacing is impossible at {assumed} dpi, and suggests about {likely}; give the image's true dpi"
+    )]
+    WrongDpi {
+        /// The resolution that the image was taken to have.
+        assumed: u16,
+        /// The one at which its ridges would be typical.
+        likely: u16,
+    },
+    /// The bytes are not a whole template.
+    #[error("not a valid template: {0}")]
+    InvalidTemplate(String),
+    /// A template is from another model than the one asked to compare it.
+    #[error(
+        "the template was made by model {template}, not by {model}; load that model, or extract the print again"
+    )]
+    ModelMismatch {
+        /// The model that made the template.
+        template: crate::ModelId,
+        /// The model in use.
+        model: crate::ModelId,
+    },
+    /// The bytes are not a whole model.
+    #[error("not a valid model file: {0}")]
+    InvalidModel(String),
+    /// A threshold would accept every finger, or is not a number.
+    #[error("the threshold must be a number above 0, not {0}; the default is 40")]
+    InvalidThreshold(f32),
+    /// A finger was given too few touches, or too many.
+    #[error("give 1 to {most} touches of the finger, not {given}")]
+    TouchCount {
+        /// How many were given.
+        given: usize,
+        /// The limit.
+        most: usize,
+    },
+    /// A touch is too poor to enrol.
+    #[error("touch {}: its quality is {quality}, and enrolling needs {needed}", touch + 1)]
+    PoorQuality {
+        /// The index of the touch to capture again.
+        touch: usize,
+        /// Its quality.
+        quality: u8,
+        /// The least that is enrolled.
+        needed: u8,
+    },
+    /// The touches of an enrolment are not all of one finger.
+    #[error(
+        "touch {} does not look like the same finger as the rest; capture it again, with one finger placed as before",
+        touch + 1
+    )]
+    DifferentFingers {
+        /// The index of the touch to capture again.
+        touch: usize,
+    },
+    /// The bytes are not a whole gallery.
+    #[error("not a valid gallery: {0}")]
+    InvalidGallery(String),
+    /// An id is empty or too long; this holds its length.
+    #[error("an id must have 1 to 255 bytes of UTF-8, not {0}")]
+    InvalidId(usize),
+    /// A gallery never replaces an entry.
+    #[error("the id {0:?} is taken; remove that entry first, or give another id")]
+    DuplicateId(String),
+    /// A gallery's storage could not be read or written.
+    #[error("the gallery's storage failed ({0}); what it held before is intact")]
+    Storage(String),
+    /// Another program replaced, overwrote or deleted a gallery's file while it was open.
+    #[error("the gallery's file was replaced while it was in use, so it may lack what was added; try again")]
+    Replaced,
+    /// A database could not be reached, or refused a request.
+    #[error("{0}")]
+    Database(String),
+    /// The device that runs the network failed.
+    #[error("the device that runs the network failed: {0}")]
+    Device(String),
+}
+
+impl Error {
+    /// The failure to read a store's copy of `model`.
+    #[doc(hidden)]
+    pub fn damaged_model(model: crate::ModelId) -> Self {
+        Self::InvalidGallery(format!("its copy of model {model} is damaged; supply that model"))
+    }
+
+    /// A name for the kind of failure that stays the same from release to release.
+    pub fn code(&self) -> &'static str {
+        match self {
+            Self::UnsupportedFormat | Self::MinutiaeRecord => "unsupported-format",
+            Self::CorruptImage(_) => "corrupt-image",
+            Self::ImageTooLarge(_) => "image-too-large",
+            Self::InvalidDpi(_) => "invalid-dpi",
+            Self::BlankImage => "blank-image",
+            Self::NoFingerprint => "no-fingerprint",
+            Self::WrongDpi { .. } => "wrong-dpi",
+            Self::InvalidTemplate(_) => "invalid-template",
+            Self::ModelMismatch { .. } => "model-mismatch",
+            Self::InvalidModel(_) => "invalid-model",
+            Self::InvalidThreshold(_) => "invalid-threshold",
+            Self::TouchCount { .. } => "invalid-argument",
+            Self::PoorQuality { .. } => "poor-quality",
+            Self::DifferentFingers { .. } => "different-fingers",
+            Self::InvalidGallery(_) => "invalid-gallery",
+            Self::InvalidId(_) => "invalid-id",
+            Self::DuplicateId(_) => "duplicate-id",
+            Self::Storage(_) | Self::Replaced | Self::Database(_) => "storage-failed",
+            Self::Device(_) => "device-failed",
+        }
+    }
+}
+
+impl From<std::io::Error> for Error {
+    fn from(cause: std::io::Error) -> Self {
+        match cause.kind() {
+            std::io::ErrorKind::UnexpectedEof => {
+                Self::InvalidGallery("the file is cut short; copy it again".into())
+            }
+            _ => Self::Storage(cause.to_string()),
+        }
+    }
+}
+
+/// The result of anything in this library that can fail.
+pub type Result<T> = std::result::Result<T, Error>;

@@ -1,0 +1,210 @@
+//! The gallery file: a [`Store`] in any [`Storage`]. `docs/formats.md` has its layout.
+
+mod audit;
+#[cfg(not(target_arch = "wasm32"))]
+mod disk;
+mod header;
+mod mark;
+mod record;
+mod snapshot;
+mod storage;
+mod writer;
+
+use std::collections::HashMap;
+use std::sync::{PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
+
+use crate::{Damage, Error, ModelId, Result, Shortlist, Store, Template, WritableStore};
+use audit::Audit;
+#[cfg(not(target_arch = "wasm32"))]
+pub use disk::Disk;
+use header::Header;
+use snapshot::Snapshot;
+pub use storage::Storage;
+use writer::Writer;
+
+/// Templates under ids, with the model that made them. Nothing in it is encrypted.
+///
+/// Any number of threads may search it at once. A change waits for them, and they for it.
+pub struct GalleryFile<S> {
+    model: ModelId,
+    state: RwLock<State<S>>,
+}
+
+struct State<S> {
+    storage: S,
+    /// As it was last read or written.
+    header: Header,
+    /// Of that header. It is loaded on first use.
+    snapshot: Option<Snapshot>,
+}
+
+impl<S: Storage> GalleryFile<S> {
+    /// Opens the gallery in `storage`. If nothing was ever stored there, starts one that keeps the
+    /// `model_file` of `model`.
+    pub fn open_or_create(mut storage: S, model: ModelId, model_file: &[u8]) -> Result<Self> {
+        if Self::is_absent(&storage)? {
+            Header::create(&mut storage, model, model_file)?;
+        }
+        Self::open(storage)
+    }
+
+    /// Whether `storage` is empty, or holds only the start of a gallery whose creation was cut off.
+    pub fn is_absent(storage: &S) -> Result<bool> {
+        Header::is_unfinished(storage)
+    }
+
+    /// Opens the gallery in `storage`. If that has cheap reads, only its header is read.
+    pub fn open(storage: S) -> Result<Self> {
+        let mut state = State { header: Header::read(&storage)?, storage, snapshot: None };
+        if !state.storage.has_cheap_reads() {
+            state.load()?;
+        }
+        Ok(Self { model: state.header.model, state: RwLock::new(state) })
+    }
+
+    /// The number of entries when the file was last looked at.
+    pub fn last_count(&self) -> usize {
+        self.shared().header.entries
+    }
+
+    /// The storage, which holds every change so far.
+    pub fn into_storage(self) -> S {
+        self.state.into_inner().unwrap_or_else(PoisonError::into_inner).storage
+    }
+
+    fn shared(&self) -> RwLockReadGuard<'_, State<S>> {
+        self.state.read().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn exclusive(&self) -> RwLockWriteGuard<'_, State<S>> {
+        self.state.write().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The state as of the latest commit, with its snapshot if that is `needed`.
+    fn latest(&self, snapshot_needed: bool) -> Result<RwLockReadGuard<'_, State<S>>> {
+        let state = self.shared();
+        if state.is_current() && (state.snapshot.is_some() || !snapshot_needed) {
+            return Ok(state);
+        }
+        drop(state);
+        let mut state = self.exclusive();
+        state.catch_up()?;
+        if snapshot_needed {
+            state.load()?;
+        }
+        Ok(RwLockWriteGuard::downgrade(state))
+    }
+
+    fn read<T>(&self, work: impl FnOnce(&S, &Header, &Snapshot) -> Result<T>) -> Result<T> {
+        let State { storage, header, snapshot } = &*self.latest(true)?;
+        work(storage, header, snapshot.as_ref().expect("it was asked for"))
+    }
+
+    fn change<T>(&self, work: impl FnOnce(&mut Writer<S>) -> Result<T>) -> Result<T> {
+        let state = &mut *self.exclusive();
+        state.catch_up()?;
+        state.load()?;
+        // It is put back only if it still describes the storage, so not after a panic either.
+        let mut snapshot = state.snapshot.take().expect("it was just loaded");
+        let mut writer =
+            Writer { storage: &mut state.storage, header: &mut state.header, snapshot: &mut snapshot };
+        writer.recover()?;
+        let result = work(&mut writer);
+        if !matches!(result, Err(Error::Storage(_) | Error::Replaced | Error::InvalidGallery(_))) {
+            state.snapshot = Some(snapshot);
+        }
+        result
+    }
+}
+
+impl<S: Storage> State<S> {
+    fn is_current(&self) -> bool {
+        !self.storage.is_replaced() && self.header.is_current(&self.storage) == Ok(true)
+    }
+
+    /// Takes in other writers' commits. Where there can be none, a difference is another program's doing.
+    fn catch_up(&mut self) -> Result<()> {
+        if !self.storage.is_shared() {
+            let header = Header::read(&self.storage);
+            return match header {
+                Err(failure @ Error::Storage(_)) => Err(failure),
+                _ if header != Ok(self.header) || self.storage.is_replaced() => Err(Error::Replaced),
+                _ => Ok(()),
+            };
+        }
+        if self.storage.is_replaced() {
+            self.snapshot = None;
+            self.storage.reopen()?;
+        }
+        let header = Header::read(&self.storage)?;
+        if header.model != self.header.model {
+            return Err(Error::Replaced);
+        }
+        if header != self.header {
+            (self.header, self.snapshot) = (header, None);
+        }
+        Ok(())
+    }
+
+    fn load(&mut self) -> Result<()> {
+        if self.snapshot.is_none() {
+            self.snapshot =
+                Some(Snapshot::load(&self.storage, &self.header, self.storage.has_cheap_reads())?);
+        }
+        Ok(())
+    }
+}
+
+impl<S: Storage> Store for GalleryFile<S> {
+    fn model_id(&self) -> ModelId {
+        self.model
+    }
+
+    fn shortlist(&self, probe: &Template, count: usize) -> Result<Shortlist> {
+        self.read(|storage, header, snapshot| snapshot.shortlist(storage, header, probe, count))
+    }
+}
+
+impl<S: Storage> WritableStore for GalleryFile<S> {
+    fn model_file(&self) -> Result<Vec<u8>> {
+        let state = self.latest(false)?;
+        state.header.read_model(&state.storage)?.map_err(|_| Error::damaged_model(self.model))
+    }
+
+    fn count(&self) -> Result<usize> {
+        Ok(self.latest(false)?.header.entries)
+    }
+
+    fn get(&self, ids: &[&str]) -> Result<HashMap<String, std::result::Result<Template, Damage>>> {
+        self.read(|storage, header, snapshot| {
+            let mut found = HashMap::new();
+            for (id, slot) in ids.iter().filter_map(|&id| Some((id, snapshot.slot_of(id)?))) {
+                if let Some(entry) = snapshot.entry(storage, header, slot)? {
+                    let template = entry.map(|(_, template)| template);
+                    found.insert(id.to_owned(), template.map_err(|_| Damage::Entry(Some(id.to_owned()))));
+                }
+            }
+            Ok(found)
+        })
+    }
+
+    fn add(&self, entries: &[(String, Template)]) -> Result<()> {
+        self.change(|writer| writer.add(entries))
+    }
+
+    fn remove(&self, ids: &[&str]) -> Result<Vec<String>> {
+        self.change(|writer| writer.remove(ids))
+    }
+
+    fn check(&self) -> Result<Vec<Damage>> {
+        let State { storage, header, .. } = &*self.latest(false)?;
+        let model = header.read_model(storage)?.err();
+        Ok(model.into_iter().chain(Audit::of(storage, header)?.damage(header)).collect())
+    }
+
+    fn repair(&self, spare_model: &[u8]) -> Result<()> {
+        // Damage may have come since the snapshot was loaded.
+        self.exclusive().snapshot = None;
+        self.change(|writer| writer.repair(spare_model))
+    }
+}

@@ -1,0 +1,39 @@
+//! Everything that Ridgeprint does with a template once it has one: comparing, enrolling, storing
+//! and searching. It holds no neural network and no image codec.
+//!
+//! The names at the top level are the stable interface.
+
+#[doc(hidden)]
+pub mod geometry;
+#[doc(hidden)]
+pub mod matching;
+#[doc(hidden)]
+pub mod minutiae;
+#[doc(hidden)]
+pub mod template;
+#[doc(hidden)]
+pub mod vault;
+
+mod damage;
+mod dpi;
+mod enrolment;
+mod error;
+mod gallery;
+mod index;
+mod model_id;
+mod search;
+mod store;
+
+pub use damage::Damage;
+pub use dpi::Dpi;
+pub use enrolment::{Enrolment, Finger};
+pub use error::{Error, Result};
+#[cfg(not(target_arch = "wasm32"))]
+pub use gallery::Disk;
+pub use gallery::{GalleryFile, Storage};
+pub use matching::{Comparer, Comparison, Threshold};
+pub use minutiae::Minutia;
+pub use model_id::ModelId;
+pub use search::{Found, Hit, search};
+pub use store::{Shortlist, Store, WritableStore, check_id};
+pub use template::Template;

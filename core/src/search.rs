@@ -1,0 +1,64 @@
+//! Identification: one print against a whole store.
+
+use serde::Serialize;
+
+use crate::{Comparer, Comparison, Damage, Result, Shortlist, Store, Template, Threshold};
+
+/// Entries ranked by their cells, however few are asked for.
+const FEWEST_RANKED: usize = 50;
+
+/// An entry that a search found.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Hit {
+    /// The name it was added under.
+    pub id: String,
+    /// How it compares with the probe. `is_match` allows for the number of entries searched.
+    #[serde(flatten)]
+    pub comparison: Comparison,
+}
+
+/// The outcome of a search.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Found {
+    /// The best first.
+    pub hits: Vec<Hit>,
+    /// How many entries were searched.
+    pub among: usize,
+    /// What the search passed over.
+    pub damage: Vec<Damage>,
+}
+
+/// How many entries to rank by their cells in order to find the `top` best.
+pub(crate) fn shortlist_len(top: usize) -> usize {
+    top.saturating_mul(2).max(FEWEST_RANKED)
+}
+
+/// The `top` entries of `store` that are most like `probe`. The store shortlists by embedding, and
+/// `comparer`, which must be of the store's model, ranks those few by their cells.
+pub fn search(
+    store: &(impl Store + ?Sized),
+    comparer: &Comparer,
+    probe: &Template,
+    top: usize,
+    threshold: Threshold,
+) -> Result<Found> {
+    probe.check_model(store.model_id())?;
+    let shortlist = store.shortlist(probe, shortlist_len(top))?;
+    let hits = shortlist.rank(comparer, probe, top, threshold)?;
+    Ok(Found { hits, among: shortlist.among, damage: shortlist.damage })
+}
+
+impl Shortlist {
+    /// Its `top` best entries by their cells, the best first.
+    pub fn rank(
+        &self,
+        comparer: &Comparer,
+        probe: &Template,
+        top: usize,
+        threshold: Threshold,
+    ) -> Result<Vec<Hit>> {
+        let candidates = self.entries.iter().map(|(_, enrolment)| enrolment.impressions());
+        let ranked = comparer.rank(probe, candidates, self.among, threshold)?.into_iter().take(top);
+        Ok(ranked.map(|(index, comparison)| Hit { id: self.entries[index].0.clone(), comparison }).collect())
+    }
+}

@@ -1,0 +1,59 @@
+//! Where enrolments are kept: a gallery file, PostgreSQL, or a vault.
+
+use std::collections::HashMap;
+
+use crate::{Damage, Enrolment, Error, ModelId, Result, Template};
+
+/// The entries that a store offers for ranking.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Shortlist {
+    /// Each under its id, the nearest first.
+    pub entries: Vec<(String, Enrolment)>,
+    /// How many entries they were drawn from.
+    pub among: usize,
+    /// What was passed over on the way.
+    pub damage: Vec<Damage>,
+}
+
+/// What a [search](crate::search) needs of a store. Each call sees what any writer committed before it.
+pub trait Store {
+    /// The identity of the model that made the entries.
+    fn model_id(&self) -> ModelId;
+
+    /// About the `count` entries whose embeddings are nearest to the probe's.
+    fn shortlist(&self, probe: &Template, count: usize) -> Result<Shortlist>;
+}
+
+/// A store whose entries are read and written in Rust. A vault is not one, because only the page
+/// has its key.
+pub trait WritableStore: Store {
+    /// The file of the model that made the entries, with its score scale.
+    fn model_file(&self) -> Result<Vec<u8>>;
+
+    /// The number of entries.
+    fn count(&self) -> Result<usize>;
+
+    /// Those of `ids` that are there, each with its template or what is wrong with it.
+    fn get(&self, ids: &[&str]) -> Result<HashMap<String, std::result::Result<Template, Damage>>>;
+
+    /// Adds all of `entries` or, on any failure, none. They are durable when this returns.
+    fn add(&self, entries: &[(String, Template)]) -> Result<()>;
+
+    /// Erases all of `ids` that are there or none of them, and returns those that were.
+    fn remove(&self, ids: &[&str]) -> Result<Vec<String>>;
+
+    /// Reads everything, and lists what is damaged.
+    fn check(&self) -> Result<Vec<Damage>>;
+
+    /// Rebuilds what can be rebuilt, and drops the entries that cannot be read. A damaged model is
+    /// replaced by `spare_model`, if that is the very file that was stored.
+    fn repair(&self, spare_model: &[u8]) -> Result<()>;
+}
+
+/// The longest id, in bytes of UTF-8.
+pub(crate) const MAX_ID_BYTES: usize = 255;
+
+/// Refuses an id that a store cannot hold.
+pub fn check_id(id: &str) -> Result<()> {
+    if (1..=MAX_ID_BYTES).contains(&id.len()) { Ok(()) } else { Err(Error::InvalidId(id.len())) }
+}

@@ -1,0 +1,94 @@
+//! The bytes of a `.rpt` file. `docs/formats.md` has the layout.
+
+use super::cells::FULL_RELIABILITY;
+use super::{Cell, EMBEDDING_LEN, GRID_SIDE, MAX_CELLS, Template};
+use crate::{Error, ModelId, Result};
+
+/// The size of every template.
+pub const TEMPLATE_BYTES: usize = 4096;
+
+const MAGIC: &[u8; 4] = b"RPT\0";
+const VERSION: u16 = 1;
+const COUNTS_AT: usize = 24;
+const EMBEDDING_AT: usize = 60;
+const CELLS_AT: usize = EMBEDDING_AT + EMBEDDING_LEN;
+const CELL_BYTES: usize = 10;
+const CHECKSUM_AT: usize = CELLS_AT + MAX_CELLS * CELL_BYTES;
+const _: () = assert!(CHECKSUM_AT + 4 == TEMPLATE_BYTES && GRID_SIDE == 1 << 5 && FULL_RELIABILITY < 1 << 6);
+
+impl Template {
+    /// Whether `bytes` claim to be a template, as opposed to an image.
+    pub fn is_template(bytes: &[u8]) -> bool {
+        bytes.starts_with(MAGIC)
+    }
+
+    /// The template as [`TEMPLATE_BYTES`] bytes.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let [best, second] = self.views.each_ref().map(|cells| (cells.len() as u16).to_le_bytes());
+        let mut bytes =
+            [&MAGIC[..], &VERSION.to_le_bytes(), &[self.quality, 0], &self.model.0, &best, &second].concat();
+        bytes.resize(EMBEDDING_AT, 0);
+        bytes.extend(self.embedding.map(i8::cast_unsigned));
+        for cell in self.views.iter().flatten() {
+            let place = u16::from(cell.reliability) << 10 | u16::from(cell.row) << 5 | u16::from(cell.column);
+            bytes.extend(place.to_le_bytes());
+            bytes.extend(cell.bits.to_le_bytes());
+        }
+        bytes.resize(CHECKSUM_AT, 0);
+        bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
+        bytes
+    }
+
+    /// Reads templates that lie end to end.
+    #[doc(hidden)]
+    pub fn all_from_bytes(bytes: &[u8]) -> Result<Vec<Self>> {
+        bytes.chunks(TEMPLATE_BYTES).map(Self::from_bytes).collect()
+    }
+
+    /// Reads what [`to_bytes`](Self::to_bytes) wrote.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        let invalid = |cause: &str| Error::InvalidTemplate(cause.to_owned());
+        let (Some(&[v0, v1, quality, _]), true) = (bytes.get(4..8), Self::is_template(bytes)) else {
+            return Err(invalid("it does not start as a Ridgeprint template does"));
+        };
+        let version = u16::from_le_bytes([v0, v1]);
+        if version != VERSION {
+            return Err(invalid(&format!("it has format version {version}; upgrade Ridgeprint to read it")));
+        }
+        if bytes.len() != TEMPLATE_BYTES {
+            return Err(invalid(&format!("it has {} bytes instead of {TEMPLATE_BYTES}", bytes.len())));
+        }
+        let (body, checksum) = bytes.split_at(CHECKSUM_AT);
+        if crc32fast::hash(body).to_le_bytes() != checksum {
+            return Err(invalid("it is damaged, for its checksum is wrong"));
+        }
+        let [best, second] = [0, 2]
+            .map(|at| usize::from(u16::from_le_bytes([body[COUNTS_AT + at], body[COUNTS_AT + at + 1]])));
+        let (records, _) = body[CELLS_AT..].as_chunks::<CELL_BYTES>();
+        let mut cells = records.iter().map(read_cell);
+        let views: [Vec<Cell>; 2] = [best, second].map(|count| cells.by_ref().take(count).collect());
+        let embedding = std::array::from_fn(|index| body[EMBEDDING_AT + index].cast_signed());
+        // A cell stored twice would count twice in a comparison.
+        let in_order =
+            views.iter().all(|cells| cells.is_sorted_by(|a, b| (a.row, a.column) < (b.row, b.column)));
+        if (best == 0 && second > 0)
+            || best + second > MAX_CELLS
+            || quality > 100
+            || !in_order
+            || embedding == [0; EMBEDDING_LEN]
+        {
+            return Err(invalid("it does not describe a print"));
+        }
+        Ok(Self { model: ModelId(std::array::from_fn(|index| body[8 + index])), embedding, views, quality })
+    }
+}
+
+fn read_cell(&[low, high, bits @ ..]: &[u8; CELL_BYTES]) -> Cell {
+    let place = u16::from_le_bytes([low, high]);
+    Cell {
+        column: (place & 31) as u8,
+        row: (place >> 5 & 31) as u8,
+        reliability: (place >> 10) as u8,
+        bits: u64::from_le_bytes(bits),
+    }
+}

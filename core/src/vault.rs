@@ -1,0 +1,85 @@
+//! A vault as a [`Store`]. Only the page can decrypt its entries, and only asynchronously, so a
+//! search takes two steps: [`VaultIndex`] names the entries to decrypt, and [`Decrypted`] holds them.
+
+use std::collections::{HashMap, HashSet};
+
+use crate::index::Index;
+use crate::search::shortlist_len;
+use crate::template::Embedding;
+use crate::{Damage, Enrolment, Finger, ModelId, Result, Shortlist, Store, Template};
+
+/// The embeddings of one model's entries, each entry under a serial number.
+#[derive(Default)]
+pub struct VaultIndex {
+    index: Index,
+    slots: HashMap<u32, Vec<usize>>,
+    vacant: Vec<usize>,
+}
+
+impl VaultIndex {
+    /// Puts in an entry, with an embedding for each of its impressions.
+    pub fn insert(&mut self, serial: u32, embeddings: &[Embedding]) {
+        self.remove(serial);
+        let slots = embeddings.iter().map(|embedding| {
+            let slot = self.vacant.pop().unwrap_or(self.index.slots());
+            // A key of zero would mark the slot as vacant.
+            self.index.set(slot, u64::from(serial) + 1, embedding);
+            slot
+        });
+        self.slots.insert(serial, slots.collect());
+    }
+
+    /// Erases an entry's embeddings.
+    pub fn remove(&mut self, serial: u32) {
+        for slot in self.slots.remove(&serial).unwrap_or_default() {
+            self.index.clear(slot);
+            self.vacant.push(slot);
+        }
+    }
+
+    /// The entries that a search for the `top` best will rank, the nearest first.
+    pub fn to_decrypt(&self, probe: &Template, top: usize) -> Vec<u32> {
+        // An entry's impressions tend to come together, and must not crowd the other entries out.
+        let impressions_each = (self.index.slots() - self.vacant.len()).div_ceil(self.slots.len().max(1));
+        let count = shortlist_len(top);
+        let slots = self.index.nearest(probe.quantised_embedding(), count.saturating_mul(impressions_each));
+        let (serials, mut seen) =
+            (slots.iter().map(|&slot| (self.index.key(slot) - 1) as u32), HashSet::new());
+        serials.filter(|&serial| seen.insert(serial)).take(count).collect()
+    }
+}
+
+/// The entries that the page has decrypted for one search or verification.
+pub struct Decrypted {
+    /// The model that made them.
+    pub model: ModelId,
+    /// Each under its id.
+    pub entries: Vec<(String, Enrolment)>,
+    /// How many entries, of any model, the probe is tried against.
+    pub among: usize,
+    /// The entries that decrypted to something other than templates of that model.
+    pub damage: Vec<Damage>,
+}
+
+impl Decrypted {
+    /// Puts in an entry of one finger, whose templates are end to end.
+    pub fn push(&mut self, id: String, templates: &[u8]) {
+        match Template::all_from_bytes(templates).and_then(Finger::stored) {
+            Ok(finger) if finger.impressions().iter().all(|template| template.model() == self.model) => {
+                self.entries.push((id, finger.into()));
+            }
+            _ => self.damage.push(Damage::Entry(Some(id))),
+        }
+    }
+}
+
+impl Store for Decrypted {
+    fn model_id(&self) -> ModelId {
+        self.model
+    }
+
+    fn shortlist(&self, _: &Template, count: usize) -> Result<Shortlist> {
+        let entries = self.entries.iter().take(count).cloned().collect();
+        Ok(Shortlist { entries, among: self.among, damage: self.damage.clone() })
+    }
+}

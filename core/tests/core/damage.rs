@@ -1,0 +1,157 @@
+//! Damaged gallery files, of today's version and of the first.
+
+use std::collections::BTreeMap;
+
+use proptest::prelude::*;
+use ridgeprint_core::{Damage, GalleryFile, Store, WritableStore};
+
+use crate::{MODEL_FILE, contents, has_trace_of, holding, other, others, seeded};
+
+// Where the first block's columns start, by docs/formats.md.
+const KEYS: usize = 4096;
+const SIGNS: usize = KEYS + 1024 * 8;
+const EMBEDDINGS: usize = SIGNS + 1024 * 64;
+const RECORDS: usize = EMBEDDINGS + 1024 * 512;
+const RECORD: usize = 4352;
+
+const ENTRIES: usize = 10;
+
+fn whole() -> Vec<u8> {
+    holding(&others(0..ENTRIES as u64)).into_storage()
+}
+
+/// The same file as version 1 would have it.
+fn version_1() -> Vec<u8> {
+    let mut bytes = whole();
+    bytes[4] = 1;
+    let counts = [MODEL_FILE.len(), ENTRIES, ENTRIES].map(|count| (count as u64).to_le_bytes());
+    bytes[24..48].copy_from_slice(counts.as_flattened());
+    let checksum = crc32fast::hash(&bytes[..48]);
+    bytes[48..52].copy_from_slice(&checksum.to_le_bytes());
+    bytes
+}
+
+fn opened(mut bytes: Vec<u8>, harm: impl FnOnce(&mut [u8])) -> GalleryFile<Vec<u8>> {
+    harm(&mut bytes);
+    GalleryFile::open(bytes).unwrap()
+}
+
+fn met(gallery: &impl Store) -> Vec<Damage> {
+    gallery.shortlist(&other(0), 50).unwrap().damage
+}
+
+#[test]
+fn a_damaged_template_is_named_harms_no_other_and_can_be_replaced() {
+    for bytes in [whole(), version_1()] {
+        let gallery = opened(bytes, |bytes| bytes[RECORDS + 3 * RECORD + 2000] ^= 1);
+        let damage = vec![Damage::Entry(Some("3".into()))];
+        assert_eq!(
+            (met(&gallery), gallery.check().unwrap(), contents(&gallery).len()),
+            (damage.clone(), damage, 9)
+        );
+        gallery.remove(&["3"]).unwrap();
+        gallery.add(&others(3..4)).unwrap();
+        assert_eq!((gallery.check().unwrap(), contents(&gallery).len()), (vec![], ENTRIES));
+    }
+}
+
+#[test]
+fn a_zeroed_page_of_any_column_hides_nobody_and_is_repaired() {
+    for (bytes, page) in [whole(), version_1()]
+        .into_iter()
+        .flat_map(|bytes| [KEYS, SIGNS, EMBEDDINGS].map(|page| (bytes.clone(), page)))
+    {
+        let gallery = opened(bytes, |bytes| bytes[page..][..4096].fill(0));
+        assert_eq!(contents(&gallery), BTreeMap::from_iter(others(0..ENTRIES as u64)));
+        assert!(met(&gallery).contains(&Damage::Index("7".into())));
+        assert_eq!(gallery.check().unwrap().len(), if page == EMBEDDINGS { 8 } else { ENTRIES });
+        gallery.repair(&[]).unwrap();
+        assert_eq!((met(&gallery), gallery.check().unwrap()), (vec![], vec![]));
+        assert_eq!(gallery.into_storage()[KEYS..], whole()[KEYS..]);
+    }
+}
+
+#[test]
+fn a_change_neither_hides_damage_nor_overwrites_an_entry_whose_key_is_lost() {
+    let gallery = opened(whole(), |bytes| bytes[KEYS..][..16].fill(0));
+    gallery.add(&others(10..12)).unwrap();
+    gallery.remove(&["0"]).unwrap();
+    let gallery = GalleryFile::open(gallery.into_storage()).unwrap();
+    assert_eq!(
+        (contents(&gallery), met(&gallery)),
+        (BTreeMap::from_iter(others(1..12)), vec![Damage::Index("1".into())])
+    );
+}
+
+#[test]
+fn an_entry_that_has_vanished_shows_in_the_count() {
+    let gallery = opened(whole(), |bytes| {
+        [(KEYS, 8), (SIGNS, 64), (EMBEDDINGS, 512), (RECORDS, RECORD)]
+            .iter()
+            .for_each(|&(at, len)| bytes[at..][..len].fill(0));
+    });
+    assert_eq!(met(&gallery), [Damage::Count { stated: 10, found: 9 }]);
+    gallery.repair(&[]).unwrap();
+    assert_eq!((gallery.count().unwrap(), met(&gallery)), (9, vec![]));
+}
+
+#[test]
+fn a_changed_model_is_refused_and_only_its_own_file_mends_it() {
+    let upgraded = opened(version_1(), |_| ());
+    upgraded.add(&[]).unwrap();
+    for bytes in [whole(), upgraded.into_storage()] {
+        let gallery = opened(bytes, |bytes| bytes[60] ^= 1);
+        assert!(gallery.model_file().unwrap_err().to_string().contains("is damaged"));
+        gallery.repair(&MODEL_FILE.to_ascii_uppercase()).unwrap();
+        assert_eq!(gallery.check().unwrap(), [Damage::Model]);
+        gallery.repair(MODEL_FILE).unwrap();
+        assert_eq!(gallery.model_file().unwrap(), MODEL_FILE);
+    }
+}
+
+#[test]
+fn a_removal_that_version_1_left_half_done_stays_removed_and_is_finished() {
+    let steps = [(KEYS, 8), (SIGNS, 64), (EMBEDDINGS, 512), (RECORDS, RECORD)];
+    for done in 1..=steps.len() {
+        let gallery = opened(version_1(), |bytes| {
+            steps[..done].iter().for_each(|&(at, len)| bytes[at..][..len].fill(0))
+        });
+        assert_eq!(contents(&gallery), BTreeMap::from_iter(others(1..10)));
+        assert!(gallery.check().unwrap().contains(&Damage::Count { stated: 10, found: 9 }));
+        assert_eq!(gallery.remove(&["0"]), Ok(vec![]));
+        assert_eq!((gallery.count().unwrap(), gallery.check().unwrap()), (9, vec![]));
+        assert!(!has_trace_of(&gallery.into_storage(), &other(0)));
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(300))]
+
+    #[test]
+    fn any_damaged_byte_is_found_gives_no_false_entry_and_costs_at_most_its_own(
+        at in prop_oneof![
+            0..52 + MODEL_FILE.len(),
+            KEYS..KEYS + ENTRIES * 8,
+            SIGNS..SIGNS + ENTRIES * 64,
+            EMBEDDINGS..EMBEDDINGS + ENTRIES * 512,
+            (0..ENTRIES, prop_oneof![0..2usize, 256..RECORD]).prop_map(|(slot, at)| RECORDS + slot * RECORD + at),
+        ],
+        flip in 1..=255u8,
+    ) {
+        let mut bytes = whole();
+        bytes[at] ^= flip;
+        let Ok(gallery) = GalleryFile::open(bytes) else { return if at < 52 { Ok(()) } else { Err(TestCaseError::fail("refused")) } };
+        prop_assert_eq!(gallery.check().unwrap().len(), 1);
+        let held = contents(&gallery);
+        prop_assert!(held.iter().all(|(id, template)| id.parse().is_ok_and(|seed| other(seed) == *template)));
+        prop_assert_eq!(held.len(), ENTRIES - usize::from(at >= RECORDS));
+        prop_assert!(held.len() == ENTRIES || met(&gallery).len() == 1);
+        gallery.repair(MODEL_FILE).unwrap();
+        prop_assert_eq!((gallery.check().unwrap(), gallery.count().unwrap(), contents(&gallery)), (vec![], held.len(), held));
+    }
+
+    #[test]
+    fn a_file_that_is_cut_anywhere_is_refused(len in 0..RECORDS + ENTRIES * RECORD) {
+        prop_assert_eq!(GalleryFile::open(whole()[..len].to_vec()).err().map(|error| error.code()), Some("invalid-gallery"));
+    }
+}

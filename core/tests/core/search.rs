@@ -1,0 +1,72 @@
+use ridgeprint_core::vault::{Decrypted, VaultIndex};
+use ridgeprint_core::{Damage, Store, Template, Threshold, WritableStore, search};
+
+use crate::{COMPARER, holding, other, others, print};
+
+#[test]
+fn a_gallery_and_a_vault_with_the_same_entries_find_the_same() {
+    let entries =
+        [others(0..3000), vec![("twin".into(), print("2_1")), ("Zoë".into(), print("1_1"))]].concat();
+    let (probe, threshold) = (print("1_2"), Threshold::default());
+    let found = search(&holding(&entries), &COMPARER, &probe, 3, threshold).unwrap();
+    assert_eq!(
+        found.hits.iter().map(|hit| hit.comparison.is_match).collect::<Vec<_>>(),
+        [true, false, false]
+    );
+    assert_eq!(found.hits[0].id, "Zoë");
+    assert_eq!(found.hits[0].comparison, COMPARER.compare(&probe, &print("1_1"), threshold).unwrap());
+
+    let mut index = VaultIndex::default();
+    (0..)
+        .zip(&entries)
+        .for_each(|(serial, (_, template))| index.insert(serial, &[*template.quantised_embedding()]));
+    let mut vault =
+        Decrypted { model: probe.model(), entries: Vec::new(), among: entries.len(), damage: Vec::new() };
+    for (id, template) in index.to_decrypt(&probe, 3).into_iter().map(|serial| &entries[serial as usize]) {
+        vault.push(id.clone(), &template.to_bytes());
+    }
+    assert_eq!(search(&vault, &COMPARER, &probe, 3, threshold).unwrap(), found);
+
+    vault.push("torn".into(), &probe.to_bytes()[1..]);
+    let with_damage = search(&vault, &COMPARER, &probe, 3, threshold).unwrap();
+    assert_eq!(
+        (with_damage.hits, with_damage.damage),
+        (found.hits, vec![Damage::Entry(Some("torn".into()))])
+    );
+}
+
+#[test]
+fn a_match_needs_ten_more_points_for_ten_times_the_entries() {
+    let (finger, probe) = (print("1_1"), print("1_2"));
+    let score = COMPARER.compare(&probe, &finger, Threshold::default()).unwrap().score;
+    let (threshold, gallery) = (Threshold::new(score - 15.0).unwrap(), holding(&[("finger".into(), finger)]));
+    for (more, expected) in [(0..9, true), (9..99, false)] {
+        gallery.add(&others(more)).unwrap();
+        let found = search(&gallery, &COMPARER, &probe, 1, threshold).unwrap();
+        assert_eq!(found.hits[0].comparison.is_match, expected);
+    }
+}
+
+#[test]
+fn the_prefilter_keeps_the_exact_nearest_and_never_a_removed_entry() {
+    let (mut index, probe) = (VaultIndex::default(), other(u64::MAX / 3));
+    let all: Vec<Template> = (0..20_000).map(other).collect();
+    (0..).zip(&all).for_each(|(serial, template)| index.insert(serial, &[*template.quantised_embedding()]));
+    let mut exact: Vec<u32> = (0..all.len() as u32).collect();
+    exact.sort_by_cached_key(|&serial| (-1e7 * probe.cosine(&all[serial as usize])) as i64);
+    assert_eq!(index.to_decrypt(&probe, 1)[..3], exact[..3]);
+    index.remove(exact[0]);
+    assert_eq!(index.to_decrypt(&probe, 1)[..2], exact[1..3]);
+}
+
+#[test]
+fn entries_of_many_impressions_get_as_long_a_shortlist_as_single_prints() {
+    let (mut index, entries) = (VaultIndex::default(), others(0..300));
+    (0..)
+        .zip(&entries)
+        .for_each(|(serial, (_, template))| index.insert(serial, &[*template.quantised_embedding(); 4]));
+    let serials: Vec<String> = index.to_decrypt(&other(7), 5).iter().map(u32::to_string).collect();
+    let ids: Vec<String> =
+        holding(&entries).shortlist(&other(7), 50).unwrap().entries.into_iter().map(|(id, _)| id).collect();
+    assert_eq!(serials, ids);
+}

@@ -1,0 +1,5 @@
+//! Ridgeprint on a server: a gallery in PostgreSQL, where pgvector makes the shortlist.
+
+mod postgres;
+
+pub use self::postgres::{Address, Connection, PostgresGallery};

@@ -1,0 +1,4 @@
+import type { WorkerState } from "../protocol.js";
+
+/** Each object in wasm memory is built from this when it is first needed. */
+export const state: WorkerState = { models: new Map(), galleries: new Map(), indexes: new Map() };

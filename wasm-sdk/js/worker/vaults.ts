@@ -1,0 +1,60 @@
+// A vault's share of the worker: the index of its embeddings, and the rules for enrolling and searching.
+
+import { VaultEntries, VaultIndex } from "#bindings";
+import { concat, split } from "../bytes.js";
+import type { Embeddings, Found, Methods } from "../protocol.js";
+import { TEMPLATE_LENGTH } from "../template.js";
+import { engineOf } from "./models.js";
+import { state } from "./state.js";
+
+const indexes = new Map<number, VaultIndex>();
+
+function indexOf(handle: number): VaultIndex {
+  let index = indexes.get(handle);
+  if (!index) {
+    indexes.set(handle, (index = new VaultIndex()));
+    for (const [serial, embeddings] of state.indexes.get(handle) ?? []) index.insert(serial, embeddings);
+  }
+  return index;
+}
+
+export const vaultMethods: Pick<
+  Methods,
+  "enrol" | "searchVault" | "updateIndex" | "toDecrypt" | "dropIndex"
+> = {
+  enrol: async (model, touches) => split((await engineOf(model)).enrol(concat(touches)), TEMPLATE_LENGTH),
+
+  async searchVault(model, probe, decrypted, among, top, threshold) {
+    const engine = await engineOf(model);
+    const entries = new VaultEntries(engine, among);
+    try {
+      for (const { id, templates } of decrypted) entries.push(id, concat(templates));
+      return entries.search(engine, probe, top, threshold) as Found;
+    } finally {
+      entries.free();
+    }
+  },
+
+  updateIndex(handle, added, removed) {
+    const index = indexOf(handle);
+    const held: Embeddings = state.indexes.get(handle) ?? new Map<number, Uint8Array>();
+    state.indexes.set(handle, held);
+    for (const serial of removed) {
+      index.remove(serial);
+      held.delete(serial);
+    }
+    for (const [serial, embeddings] of added) {
+      index.insert(serial, embeddings);
+      held.set(serial, embeddings);
+    }
+  },
+
+  toDecrypt: (handle, probe, top) =>
+    state.indexes.has(handle) ? [...indexOf(handle).toDecrypt(probe, top)] : [],
+
+  dropIndex(handle) {
+    indexes.get(handle)?.free();
+    indexes.delete(handle);
+    state.indexes.delete(handle);
+  },
+};
