@@ -2,11 +2,13 @@
 
 #![allow(missing_docs, reason = "the command is this crate's only user")]
 
+#[macro_use(eprintln)]
+pub extern crate ridgeprint_files as files;
+
+pub use files::{progress, table};
+
 pub mod dataset;
 pub mod evaluation;
-pub mod files;
-pub mod progress;
 pub mod random;
 pub mod synthesis;
-pub mod table;
 pub mod training;

@@ -2,10 +2,10 @@
 
 use std::f32::consts::TAU;
 
-use super::Minutia;
+use super::{MAP_PER_CELL, Minutia};
 use crate::geometry::{Point, wrap_radians};
 use crate::image::Plane;
-use crate::network::compact::{CELL_STRIDE, MAP_PER_CELL};
+use crate::template::CELL_STRIDE;
 
 /// Directions that the map tells apart.
 pub const MAP_CHANNELS: usize = 6;

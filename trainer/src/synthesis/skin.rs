@@ -78,7 +78,7 @@ mod tests {
     /// What mindtct, which shares no code with the generator, finds on the bare skin.
     fn detected(skin: &Skin) -> Vec<Minutia> {
         let image = Image::from_plane(&skin.ridges.map(|ridge| 0.5 - ridge / 2.0), Dpi::default()).unwrap();
-        ridgeprint_peer::detect(&image).unwrap()
+        ridgeprint_baseline::detect(&image).unwrap()
     }
 
     #[test]

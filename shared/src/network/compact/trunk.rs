@@ -7,14 +7,9 @@ use burn::tensor::{Device, Tensor};
 use super::Sizes;
 use super::stage::Stage;
 use crate::minutiae::MAP_CHANNELS;
+pub use crate::minutiae::MAP_PER_CELL;
 use crate::network::{Conv2d, ConvConfig, l2_normalize};
-
-/// Input pixels between neighbouring cells.
-pub const CELL_STRIDE: usize = 8;
-/// The length of a cell's descriptor.
-pub const DESCRIPTOR_LEN: usize = 64;
-/// Minutiae-map pixels along each side of a cell.
-pub const MAP_PER_CELL: usize = 2;
+pub use crate::template::{CELL_STRIDE, DESCRIPTOR_LEN};
 
 const MAP_VALUES: usize = MAP_PER_CELL * MAP_PER_CELL * MAP_CHANNELS;
 /// The map, the mask, the reliability and the detector, rounded up to whole vectors.

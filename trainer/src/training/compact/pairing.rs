@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use ridgeprint::extraction::{Window, read_cells};
 use ridgeprint::geometry::Point;
 use ridgeprint::image::Plane;
-use ridgeprint::matching::{Correspondence, Placement, cell_evidence, register};
+use ridgeprint::matching::{Correspondence, RigidTransform, cell_evidence, register};
 use ridgeprint::network::compact::{CELL_STRIDE, Trunk};
 use ridgeprint::template::Cell;
 
@@ -75,7 +75,7 @@ pub fn register_all(fingers: &mut [RealFinger], trunk: &Trunk, device: &Device) 
 /// `skin` in the frame of `first`, given weighted ties from points of `first` to points of `skin`.
 fn redrawn(skin: &Skin, first: &Skin, ties: &[(Point, Point, f32)]) -> Skin {
     let (width, height) = (first.ridges.width, first.ridges.height);
-    let rigid = Placement::fit(ties.iter().copied());
+    let rigid = RigidTransform::fit(ties.iter().copied());
     let source = |pixel: Point| {
         let (mut sum, mut total) = (Point::default(), 1e-4);
         for &(from, to, weight) in ties {
