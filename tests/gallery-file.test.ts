@@ -1,7 +1,15 @@
 import assert from "node:assert/strict";
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { copyFileSync, existsSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
+import {
+  copyFileSync,
+  existsSync,
+  readFileSync,
+  renameSync,
+  statSync,
+  truncateSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
 import { setTimeout } from "node:timers/promises";
@@ -79,6 +87,15 @@ describe("a gallery in a file", () => {
     assert.match(stderr, /the index of the entry "1_1" is damaged/);
     const { status, entries, repaired } = checked(gallery, "--repair");
     assert.deepEqual([status, entries, repaired.length], [0, 32, 32]);
+  });
+
+  test("that is cut short is refused, and a repair keeps the entries before the cut", () => {
+    const gallery = newFile();
+    json("index", gallery, finger, twin);
+    truncateSync(gallery, statSync(gallery).size - 1);
+    refuses(["search", gallery, probe], /cut short/);
+    assert.deepEqual([checked(gallery).status, checked(gallery, "--repair").entries], [1, 1]);
+    assert.equal(json("search", gallery, probe)[0].match, true);
   });
 
   test("does not grow as entries come and go", () => {

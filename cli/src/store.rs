@@ -10,7 +10,7 @@ use ridgeprint_server::{Address, Connection, PostgresGallery};
 
 pub type Gallery = Box<dyn WritableStore>;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 pub enum Access {
     /// Never waits.
     Search,
@@ -18,6 +18,8 @@ pub enum Access {
     Check,
     /// Holds off other writers.
     Change,
+    /// The same, for a gallery that may be damaged.
+    Repair,
 }
 
 /// Where a gallery is, or will be.
@@ -32,7 +34,7 @@ fn waiting() {
 
 fn connect(address: &Address, access: Access) -> Result<Connection> {
     let mut connection = Connection::open(address)?;
-    if access == Access::Change {
+    if matches!(access, Access::Change | Access::Repair) {
         connection.lock(waiting)?;
     }
     Ok(connection)
@@ -52,12 +54,13 @@ impl Place {
         match self {
             Self::Database(address) => Ok(Box::new(PostgresGallery::open(connect(address, access)?)?)),
             Self::File(path) => files::naming(path, || {
-                let disk = match access {
-                    Access::Search => Disk::reading(path),
-                    Access::Check => Disk::checking(path, waiting),
-                    Access::Change => path.metadata().and_then(|_| Disk::writing(path, waiting)),
-                };
-                Ok(Box::new(GalleryFile::open(disk?)?) as Gallery)
+                let writing = || path.metadata().and_then(|_| Disk::writing(path, waiting));
+                Ok(Box::new(match access {
+                    Access::Search => GalleryFile::open(Disk::reading(path)?),
+                    Access::Check => GalleryFile::open_to_check(Disk::checking(path, waiting)?),
+                    Access::Change => GalleryFile::open(writing()?),
+                    Access::Repair => GalleryFile::open_to_check(writing()?),
+                }?) as Gallery)
             }),
         }
     }

@@ -21,6 +21,8 @@ pub enum Damage {
         /// What it holds.
         found: usize,
     },
+    /// The file has lost its end, and the entries that were there.
+    Truncated,
     /// The store's copy of its model, which includes the score scale, has changed.
     Model,
 }
@@ -31,7 +33,7 @@ impl Damage {
         match self {
             Self::Entry(id) | Self::Remnant(id) => id.as_deref(),
             Self::Index(id) => Some(id),
-            Self::Count { .. } | Self::Model => None,
+            Self::Count { .. } | Self::Truncated | Self::Model => None,
         }
     }
 }
@@ -58,6 +60,7 @@ impl fmt::Display for Damage {
             Self::Count { stated, found } => {
                 write!(formatter, "the gallery states {stated} entries, but holds {found}")
             }
+            Self::Truncated => write!(formatter, "the gallery's file is cut short"),
             Self::Model => write!(formatter, "the gallery's copy of its model is damaged"),
         }
     }

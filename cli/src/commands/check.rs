@@ -33,7 +33,7 @@ struct Report {
 impl Check {
     pub fn run(self, options: &Options) -> Result<ExitCode> {
         let store =
-            Place::parse(&self.gallery)?.open(if self.repair { Access::Change } else { Access::Check })?;
+            Place::parse(&self.gallery)?.open(if self.repair { Access::Repair } else { Access::Check })?;
         let (mut damaged, mut repaired) = (damage_in(&*store)?, Vec::new());
         if self.repair {
             store.repair(&options.model()?.to_bytes())?;

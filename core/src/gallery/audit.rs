@@ -58,7 +58,8 @@ impl Audit {
     pub fn damage(&self, header: &Header) -> Vec<Damage> {
         let (stated, found) = (header.entries, self.entries);
         let count = (stated != found).then_some(Damage::Count { stated, found });
-        self.faults.iter().map(|fault| fault.damage.clone()).chain(count).collect()
+        let cut = header.is_cut.then_some(Damage::Truncated);
+        self.faults.iter().map(|fault| fault.damage.clone()).chain(cut).chain(count).collect()
     }
 }
 

@@ -4,7 +4,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::Storage;
 use super::record::{RECORDS, Record};
-use crate::index::block::{Bits, Column, SLOTS};
+use crate::index::block::{Bits, Column, KEYS, SLOTS};
 use crate::{Damage, Error, ModelId, Result};
 
 const MAGIC: &[u8; 4] = b"RPG\0";
@@ -28,6 +28,8 @@ pub struct Header {
     pub generation: u32,
     /// A file of version 1 has none, until it is first changed.
     pub checksums: Option<Checksums>,
+    /// Whether the file has lost its end, so that `slots` counts only those that are left.
+    pub is_cut: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -45,6 +47,10 @@ pub fn invalid(cause: impl std::fmt::Display) -> Error {
     Error::InvalidGallery(cause.to_string())
 }
 
+fn cut_short() -> Error {
+    invalid("the file is cut short; copy it again")
+}
+
 pub fn too_large() -> Error {
     invalid("it has reached the limit of its format; index into a new gallery")
 }
@@ -57,7 +63,8 @@ impl Header {
 
     pub fn create(storage: &mut impl Storage, model: ModelId, model_file: &[u8]) -> Result<()> {
         let checksums = Some(Checksums { model: crc32fast::hash(model_file), index: 0 });
-        let begun = Self { model, model_bytes: 0, slots: 0, entries: 0, generation: 0, checksums };
+        let begun =
+            Self { model, model_bytes: 0, slots: 0, entries: 0, generation: 0, checksums, is_cut: false };
         let finished = Self { model_bytes: model_file.len().try_into().map_err(|_| too_large())?, ..begun };
         for (at, bytes) in
             [(0, &begun.to_bytes()?[..]), (HEADER_BYTES, model_file), (0, &finished.to_bytes()?)]
@@ -69,6 +76,10 @@ impl Header {
     }
 
     pub fn read(storage: &impl Storage) -> Result<Self> {
+        Some(Self::read_even_if_cut(storage)?).filter(|header| !header.is_cut).ok_or_else(cut_short)
+    }
+
+    pub fn read_even_if_cut(storage: &impl Storage) -> Result<Self> {
         if storage.size()? == 0 {
             return Err(invalid("nothing has been added to it yet"));
         }
@@ -77,15 +88,25 @@ impl Header {
         if header.model_bytes == 0 {
             return Err(invalid("nothing has been added to it yet"));
         }
-        if header.end() > storage.size()? {
-            return Err(invalid("the file is cut short; copy it again"));
+        let size = storage.size()?;
+        if header.end() <= size {
+            return Ok(header);
         }
-        Ok(header)
+        let (in_blocks, block_bytes) = (size.saturating_sub(header.offset(KEYS, 0)), RECORDS.end() as u64);
+        let in_last = ((in_blocks % block_bytes) as usize).saturating_sub(RECORDS.offset(0)) / RECORDS.width;
+        let left =
+            Self { slots: (in_blocks / block_bytes) as usize * SLOTS + in_last, is_cut: true, ..header };
+        if left.end() <= size { Ok(left) } else { Err(cut_short()) }
+    }
+
+    /// The header in `storage` now. A file may be cut short only if it was so when it was opened.
+    pub fn reread(&self, storage: &impl Storage) -> Result<Self> {
+        if self.is_cut { Self::read_even_if_cut(storage) } else { Self::read(storage) }
     }
 
     /// Whether this is still the header in `storage`.
     pub fn is_current(&self, storage: &impl Storage) -> Result<bool> {
-        Ok(Self::read(storage)? == *self)
+        Ok(self.reread(storage)? == *self)
     }
 
     fn parse(storage: &impl Storage) -> Result<Self> {
@@ -119,6 +140,7 @@ impl Header {
             entries: entries as usize,
             generation,
             checksums,
+            is_cut: false,
         })
     }
 

@@ -55,7 +55,17 @@ impl<S: Storage> GalleryFile<S> {
 
     /// Opens the gallery in `storage`. If that has cheap reads, only its header is read.
     pub fn open(storage: S) -> Result<Self> {
-        let mut state = State { header: Header::read(&storage)?, storage, snapshot: None };
+        Self::with_header(Header::read(&storage)?, storage)
+    }
+
+    /// The same for [`check`](WritableStore::check) and [`repair`](WritableStore::repair), which can
+    /// also take a file that has lost its end.
+    pub fn open_to_check(storage: S) -> Result<Self> {
+        Self::with_header(Header::read_even_if_cut(&storage)?, storage)
+    }
+
+    fn with_header(header: Header, storage: S) -> Result<Self> {
+        let mut state = State { header, storage, snapshot: None };
         if !state.storage.has_cheap_reads() {
             state.load()?;
         }
@@ -125,7 +135,7 @@ impl<S: Storage> State<S> {
     /// Takes in other writers' commits. Where there can be none, a difference is another program's doing.
     fn catch_up(&mut self) -> Result<()> {
         if !self.storage.is_shared() {
-            let header = Header::read(&self.storage);
+            let header = self.header.reread(&self.storage);
             return match header {
                 Err(failure @ Error::Storage(_)) => Err(failure),
                 _ if header != Ok(self.header) || self.storage.is_replaced() => Err(Error::Replaced),
@@ -136,7 +146,7 @@ impl<S: Storage> State<S> {
             self.snapshot = None;
             self.storage.reopen()?;
         }
-        let header = Header::read(&self.storage)?;
+        let header = self.header.reread(&self.storage)?;
         if header.model != self.header.model {
             return Err(Error::Replaced);
         }

@@ -53,7 +53,8 @@ impl<S: Storage> Writer<'_, S> {
             }
         }
         let (index, end) = (&self.snapshot.index, self.header.slots);
-        let vacant = (0..end).filter(|&slot| index.key(slot) == VACANT).take(end - self.header.entries);
+        let vacant =
+            (0..end).filter(|&slot| index.key(slot) == VACANT).take(end.saturating_sub(self.header.entries));
         let slots: Vec<usize> = vacant.chain(end..).take(entries.len()).collect();
         let (reused, appended) = slots.split_at(slots.partition_point(|&slot| slot < end));
         let Some(&last) = slots.last() else { return Ok(()) };
@@ -143,7 +144,7 @@ impl<S: Storage> Writer<'_, S> {
 
     /// Writes `header` as the next generation, once all that it describes is safely stored.
     fn commit(&mut self, header: Header) -> Result<()> {
-        let header = Header { generation: self.next_generation()?, ..header };
+        let header = Header { generation: self.next_generation()?, is_cut: false, ..header };
         self.storage.flush()?;
         if self.storage.is_replaced() || self.header.is_current(self.storage) != Ok(true) {
             return Err(Error::Replaced);

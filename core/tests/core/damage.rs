@@ -151,7 +151,21 @@ proptest! {
     }
 
     #[test]
-    fn a_file_that_is_cut_anywhere_is_refused(len in 0..RECORDS + ENTRIES * RECORD) {
-        prop_assert_eq!(GalleryFile::open(whole()[..len].to_vec()).err().map(|error| error.code()), Some("invalid-gallery"));
+    fn a_file_that_is_cut_is_refused_and_a_repair_keeps_the_entries_before_the_cut(
+        len in prop_oneof![0..100usize, 100..RECORDS, RECORDS..RECORDS + ENTRIES * RECORD],
+        is_version_1 in any::<bool>(),
+    ) {
+        let cut = if is_version_1 { version_1() } else { whole() }[..len].to_vec();
+        prop_assert_eq!(GalleryFile::open(cut.clone()).err().map(|error| error.code()), Some("invalid-gallery"));
+        let opened = GalleryFile::open_to_check(cut);
+        prop_assert_eq!(opened.is_ok(), len >= 52 + MODEL_FILE.len());
+        if let Ok(gallery) = opened {
+            let found = len.saturating_sub(RECORDS) / RECORD;
+            prop_assert_eq!(gallery.check().unwrap(), [Damage::Truncated, Damage::Count { stated: ENTRIES, found }]);
+            gallery.repair(&[]).unwrap();
+            let gallery = GalleryFile::open(gallery.into_storage()).unwrap();
+            prop_assert_eq!(gallery.check().unwrap(), []);
+            prop_assert_eq!(contents(&gallery), BTreeMap::from_iter(others(0..found as u64)));
+        }
     }
 }
