@@ -93,7 +93,7 @@ impl<S: Storage> GalleryFile<S> {
     /// The state as of the latest commit, with its snapshot if that is `needed`.
     fn latest(&self, snapshot_needed: bool) -> Result<RwLockReadGuard<'_, State<S>>> {
         let state = self.shared();
-        if state.is_current() && (state.snapshot.is_some() || !snapshot_needed) {
+        if state.is_current() && (state.is_loaded() || !snapshot_needed) {
             return Ok(state);
         }
         drop(state);
@@ -156,10 +156,14 @@ impl<S: Storage> State<S> {
         Ok(())
     }
 
+    fn is_loaded(&self) -> bool {
+        self.snapshot.as_ref().is_some_and(|snapshot| !snapshot.should_hold_embeddings())
+    }
+
     fn load(&mut self) -> Result<()> {
-        if self.snapshot.is_none() {
-            self.snapshot =
-                Some(Snapshot::load(&self.storage, &self.header, self.storage.has_cheap_reads())?);
+        if !self.is_loaded() {
+            let signs_only = self.snapshot.take().is_none() && self.storage.has_cheap_reads();
+            self.snapshot = Some(Snapshot::load(&self.storage, &self.header, signs_only)?);
         }
         Ok(())
     }

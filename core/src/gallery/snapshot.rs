@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::Storage;
 use super::audit::Audit;
@@ -12,6 +13,9 @@ use crate::index::Index;
 use crate::index::block::{EMBEDDINGS, KEYS, VACANT};
 use crate::{Damage, Result, Shortlist, Template};
 
+/// Reading one embedding alone takes about as long as reading this many in a row.
+const FETCH_COST: usize = 4;
+
 pub struct Snapshot {
     /// With the true key of each entry, and no marks.
     pub index: Index,
@@ -21,6 +25,8 @@ pub struct Snapshot {
     pub end_is_clean: bool,
     /// What showed when the index was checked.
     pub damage: Vec<Damage>,
+    /// Embeddings that searches have read from storage one by one.
+    fetches: AtomicUsize,
     /// The slot of each key. A search does not need it, so it is made on first use.
     slots: OnceLock<HashMap<u64, usize>>,
 }
@@ -42,8 +48,14 @@ impl Snapshot {
                 index.set_key(slot, record::key(id));
             }
         }
-        let mut snapshot =
-            Self { index, marked, end_is_clean: false, damage: Vec::new(), slots: OnceLock::new() };
+        let mut snapshot = Self {
+            index,
+            marked,
+            end_is_clean: false,
+            damage: Vec::new(),
+            fetches: 0.into(),
+            slots: OnceLock::new(),
+        };
         // A commit by another process during the read explains a difference, and the next call reads afresh.
         if !snapshot.agrees_with(header) && header.is_current(storage)? {
             let audit = Audit::of(storage, header)?;
@@ -55,6 +67,12 @@ impl Snapshot {
             snapshot.damage = audit.damage(header);
         }
         Ok(snapshot)
+    }
+
+    /// Whether searches have spent as much on single embeddings as it would cost to load them all.
+    /// A command that searches once never gets there, and a service soon does.
+    pub fn should_hold_embeddings(&self) -> bool {
+        self.fetches.load(Ordering::Relaxed) * FETCH_COST > self.index.slots()
     }
 
     fn agrees_with(&self, header: &Header) -> bool {
@@ -121,14 +139,16 @@ impl Snapshot {
         probe: &Template,
         count: usize,
     ) -> Result<Shortlist> {
-        let mut fetched = Ok(());
+        let (mut fetched, mut fetches) = (Ok(()), 0);
         let (nearest, misindexed) =
             self.index.nearest_with(probe.quantised_embedding(), count, |slot, into| {
+                fetches += 1;
                 if fetched.is_ok() {
                     fetched = storage.read(header.offset(EMBEDDINGS, slot), into);
                 }
             });
         fetched?;
+        self.fetches.fetch_add(fetches, Ordering::Relaxed);
         let (mut entries, mut met) = (Vec::new(), Vec::new());
         // An entry whose embedding is damaged may be the nearest, so it is ranked too.
         for (place, &slot) in nearest.iter().chain(&misindexed).enumerate() {

@@ -15,8 +15,8 @@ pub trait Storage {
     /// Returns once all that was written would survive a crash.
     fn flush(&mut self) -> Result<()>;
 
-    /// Whether a search can afford thousands of small reads. Otherwise a gallery keeps its
-    /// embeddings in memory.
+    /// Whether a search can afford thousands of small reads. Otherwise a gallery loads all
+    /// its embeddings as it opens.
     fn has_cheap_reads(&self) -> bool {
         false
     }
