@@ -15,6 +15,8 @@ mod devices;
 #[cfg(feature = "trainer")]
 mod eval;
 mod extract;
+#[cfg(feature = "trainer")]
+mod gpu_check;
 mod index;
 #[cfg(feature = "trainer")]
 mod labelled;
@@ -87,6 +89,8 @@ enum TrainerCommand {
     Train(train::Train),
     /// Distil a student from a teacher
     Distill(train::Distill),
+    /// Hold a GPU's losses, gradients and templates to the CPU's, and time it
+    GpuCheck(gpu_check::GpuCheck),
 }
 
 #[derive(Args)]
@@ -160,6 +164,7 @@ impl TrainerCommand {
             Self::Synth(command) => command.run(options),
             Self::Train(command) => command.run(options),
             Self::Distill(command) => command.run(options),
+            Self::GpuCheck(command) => command.run(options),
         }
     }
 }

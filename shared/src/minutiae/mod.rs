@@ -2,7 +2,7 @@
 
 mod map;
 
-pub use map::{MAP_CHANNELS, MapLayout};
+pub use map::{MAP_CHANNELS, MapLayout, REFINED_CHANNELS};
 pub use ridgeprint_core::minutiae::{Minutia, iso_record, read_iso_record};
 
 /// Minutiae-map pixels along each side of a cell.

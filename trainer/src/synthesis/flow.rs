@@ -11,18 +11,20 @@ pub struct Flow {
     pub width: usize,
     pub height: usize,
     /// The cosine and sine of twice the ridges' angle, since a ridge runs both ways.
-    doubled: [Field; 2],
+    pub(super) doubled: [Field; 2],
     /// 1 on the finger and 0 off it.
     pub area: Field,
     /// The point that the ridges arch over.
     pub centre: Point,
+    /// How far clockwise of upright the finger lies, in radians: a real one is only roughly upright.
+    pub lean: f32,
 }
 
 impl Flow {
     pub(super) fn new(width: usize, height: usize, doubled: [Field; 2], area: Field) -> Self {
         let area = area.closed();
         let centre = arch_centre(&doubled, &area);
-        Self { width, height, doubled, area, centre }
+        Self { width, height, doubled, area, centre, lean: 0.0 }
     }
 
     /// The flow of a real print.
