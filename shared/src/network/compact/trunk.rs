@@ -6,15 +6,10 @@ use burn::tensor::{Device, Tensor};
 
 use super::Sizes;
 use super::stage::Stage;
+pub use crate::minutiae::MAP_PER_CELL;
 use crate::minutiae::{MAP_CHANNELS, REFINED_CHANNELS};
 use crate::network::{Conv2d, ConvConfig, l2_normalize};
-
-/// Input pixels between neighbouring cells.
-pub const CELL_STRIDE: usize = 8;
-/// The length of a cell's descriptor.
-pub const DESCRIPTOR_LEN: usize = 64;
-/// Minutiae-map pixels along each side of a cell.
-pub const MAP_PER_CELL: usize = 2;
+pub use crate::template::{CELL_STRIDE, DESCRIPTOR_LEN};
 
 /// The mask, the reliability and the detector.
 const CELL_LOGITS: usize = 3;
