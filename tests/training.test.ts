@@ -85,24 +85,17 @@ test("distilling brings a student's cells nearer to its teacher's, in a smaller 
   assert.ok(readFileSync(model).length < readFileSync(teacher).length / 2);
 });
 
-test("fine-tuning that does harm keeps the shipped weights, which still recognise a finger", () => {
+test("fine-tuning that does harm says so, and leaves the starting model with its identity and scale", () => {
   const folder = scratch();
-  const { model } = json(
-    "train",
-    "--from",
-    "shipped",
-    ...brief,
-    "--steps",
-    3,
-    "--learning-rate",
-    0.05,
-    "-o",
-    folder,
-  );
+  const options = ["--from", "shipped", ...brief, "--steps", 3, "--learning-rate", 0.05, "-o", folder];
+  const { status, stderr } = run("train", ...options);
+  assert.equal(status, 0, stderr);
+  assert.match(stderr, /nothing improved on the starting model/);
   const [start, end] = metrics(folder).map(({ validation }) => validation.separation);
   assert.ok(end < start, `${start}, then ${end}`);
-  const match = (name) => json("compare", sample("1_1"), sample(name), "--model", model).match;
-  assert.deepEqual(["1_2", "3_1"].map(match), [true, false]);
+  json("extract", sample("1_1"), "-o", folder);
+  const pair = ["compare", join(folder, "1_1.rpt"), sample("1_2")];
+  assert.deepEqual(json(...pair, "--model", join(folder, "model.safetensors")), json(...pair));
 });
 
 test("a loss that stops being finite ends the run, and leaves the last checkpoint as it was", () => {

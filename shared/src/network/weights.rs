@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use burn::module::{Module, ModuleMapper, ModuleVisitor, Param, ParamId};
-use burn::tensor::{Tensor, TensorData};
+use burn::module::{Module, ParamId};
+use burn::tensor::TensorData;
+use burn_store::{ModuleSnapshot, bridge};
 
 /// One parameter: a `[taps, outputs]` weight or a value for each output.
 #[derive(Clone, Debug, PartialEq)]
@@ -27,60 +28,22 @@ pub fn parameter_id(path: &str) -> ParamId {
 pub trait Parameters: Module {
     /// Copies the parameters from their device. This blocks, so it is not for WebGPU.
     fn weights(&self) -> Weights {
-        let mut reader = Reader::default();
-        self.visit(&mut reader);
-        reader.weights
+        let read = |tensor| {
+            let data = bridge::to_data(tensor).expect("a parameter can be read from its device");
+            (tensor.name.clone(), Array { shape: data.shape().to_vec(), values: data.iter().collect() })
+        };
+        self.collect(None, None, false).iter().map(read).collect()
     }
 
     /// Replaces each parameter for which `source`, given its path and shape, has values.
-    fn with_weights(self, source: impl FnMut(&str, &[usize]) -> Option<Vec<f32>>) -> Self {
-        self.map(&mut Writer { path: Vec::new(), source })
+    fn with_weights(mut self, mut source: impl FnMut(&str, &[usize]) -> Option<Vec<f32>>) -> Self {
+        let replacements = self.collect(None, None, false).into_iter().filter_map(|old| {
+            let data = TensorData::new(source(&old.name, &old.shape)?, old.shape.clone());
+            Some(bridge::from_data(data, old.name.clone(), Some(parameter_id(&old.name).val())))
+        });
+        self.apply(replacements.collect(), None, None, false);
+        self
     }
 }
 
 impl<M: Module> Parameters for M {}
-
-#[derive(Default)]
-struct Reader {
-    path: Vec<String>,
-    weights: Weights,
-}
-
-impl ModuleVisitor for Reader {
-    fn enter_module(&mut self, name: &str, _: &str) {
-        self.path.push(name.to_owned());
-    }
-
-    fn exit_module(&mut self, _: &str, _: &str) {
-        self.path.pop();
-    }
-
-    fn visit_float<const D: usize>(&mut self, param: &Param<Tensor<D>>) {
-        let array = Array { shape: param.dims().to_vec(), values: param.val().into_data().iter().collect() };
-        self.weights.insert(self.path.join("."), array);
-    }
-}
-
-struct Writer<F> {
-    path: Vec<String>,
-    source: F,
-}
-
-impl<F: FnMut(&str, &[usize]) -> Option<Vec<f32>>> ModuleMapper for Writer<F> {
-    fn enter_module(&mut self, name: &str, _: &str) {
-        self.path.push(name.to_owned());
-    }
-
-    fn exit_module(&mut self, _: &str, _: &str) {
-        self.path.pop();
-    }
-
-    fn map_float<const D: usize>(&mut self, param: Param<Tensor<D>>) -> Param<Tensor<D>> {
-        let (path, shape) = (self.path.join("."), param.dims());
-        let Some(values) = (self.source)(&path, &shape) else { return param };
-        let mut param =
-            Param::from_tensor(Tensor::from_data(TensorData::new(values, shape), &param.device()));
-        param.id = parameter_id(&path);
-        param
-    }
-}

@@ -112,27 +112,37 @@ impl TrainingLoop<'_> {
         if let Some(saved) = checkpoint {
             trainer.optimiser.restore(saved.optimiser, &devices[0])?;
             best = saved.best;
-        } else if start_from.as_ref().is_some_and(|model| model.description().architecture == *architecture) {
-            // Fine-tuning has to beat the model that it starts from.
-            let start = self.assess_latest(&trainer)?;
-            self.folder.record(0, &[], 0.0, Some(start.report))?;
-            best = Some(start);
+        } else if let Some(model) = start_from.as_ref().filter(|model| model.description().architecture == *architecture) {
+            // Fine-tuning has to beat the model that it starts from, which keeps its identity and its scale.
+            let report = self.validation.assess(model.clone(), 0)?.report;
+            self.folder.record(0, &[], 0.0, Some(report))?;
+            best = Some(Assessed { model: model.clone(), report });
         }
 
         let mut best = self.descend(&mut trainer, best)?;
-        if let Some(weights) = trainer.task.refit(&best.model, &|| self.in_time())? {
-            let refitted = self.assess(&weights, best.report.step)?;
-            eprintln!("with the embedding refitted: {}", describe(refitted.report));
-            if refitted.report.cosine_separation > best.report.cosine_separation {
-                best = refitted;
-            }
+        // A run of no steps is a request to refit.
+        if best.report.step > 0 || recipe.steps == 0 {
+            best = self.refitted(&trainer.task, best)?;
         }
         self.folder.write_model(&best.model)?;
-        eprintln!("kept the weights of step {}: {}", best.report.step, describe(best.report));
+        match start_from.as_ref().is_some_and(|start| start.id() == best.model.id()) {
+            true => eprintln!("nothing improved on the starting model, so it is kept unchanged"),
+            false => eprintln!("kept the weights of step {}: {}", best.report.step, describe(best.report)),
+        }
         if !self.in_time() {
             eprintln!("stopped at the time limit; the same command with --resume goes on");
         }
         Ok(())
+    }
+
+    /// The `best` model, or the task's refit of it if that has the better embedding.
+    fn refitted(&self, task: &impl Task, best: Assessed) -> Result<Assessed> {
+        let Some(weights) = task.refit(&best.model, &|| self.in_time())? else { return Ok(best) };
+        let Assessed { model, report } = self.assess(&weights, best.report.step)?;
+        eprintln!("with the embedding refitted: {}", describe(report));
+        // The cells are the same, and so is their scale.
+        let model = model.with_calibration(best.model.description().calibration.clone());
+        Ok(if report.cosine_separation > best.report.cosine_separation { Assessed { model, report } } else { best })
     }
 
     /// Steps until the end or the time limit, and returns the best model of the whole run.

@@ -17,8 +17,8 @@ use super::pool::{RealFinger, RealPrint};
 use crate::synthesis::{Field, Skin, remap};
 use crate::training::task::Task;
 
-/// A pair is trusted when its evidence is this far above what strangers reach.
-const MARGIN_OVER_STRANGERS: f32 = 0.15;
+/// A pair is trusted when its evidence is this far above what impostors reach.
+const MARGIN_OVER_IMPOSTORS: f32 = 0.15;
 /// How far a pair of cells speaks for the skin around it, in pixels.
 const REACH: f32 = 14.0;
 /// Prints are given roughly upright, so a guess that one leans further than this is taken to be wrong.
@@ -60,9 +60,9 @@ pub fn register_all(fingers: &mut [RealFinger]) -> Result<usize> {
         finger.prints.iter_mut().map(|print| Described::new(print, &network)).collect()
     };
     let described: Vec<Vec<Described>> = fingers.par_iter_mut().map(describe).collect::<Result<_>>()?;
-    let mut strangers: Vec<f32> = described.windows(2).map(|two| two[0][0].pair_with(&two[1][0]).1).collect();
-    strangers.sort_by(f32::total_cmp);
-    let Some(strangers_reach) = strangers.get(strangers.len() * 98 / 100) else { return Ok(0) };
+    let mut impostors: Vec<f32> = described.windows(2).map(|two| two[0][0].pair_with(&two[1][0]).1).collect();
+    impostors.sort_by(f32::total_cmp);
+    let Some(impostors_reach) = impostors.get(impostors.len() * 98 / 100) else { return Ok(0) };
 
     fingers.par_iter_mut().zip(&described).for_each(|(finger, described)| {
         let (first, later) = (&described[0], described.iter().zip(&finger.prints).skip(1));
@@ -76,7 +76,7 @@ pub fn register_all(fingers: &mut [RealFinger]) -> Result<usize> {
                 )
             };
             let ties: Vec<_> = pairs.iter().map(tie).collect();
-            (evidence > strangers_reach + MARGIN_OVER_STRANGERS)
+            (evidence > impostors_reach + MARGIN_OVER_IMPOSTORS)
                 .then(|| redrawn(&print.skin, &finger.prints[0].skin, &ties))
         });
         finger.registered = registered.collect();
