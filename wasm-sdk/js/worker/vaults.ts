@@ -2,7 +2,7 @@
 
 import { VaultEntries, VaultIndex } from "#bindings";
 import { concat, split } from "../bytes.js";
-import type { Embeddings, Found, Methods } from "../protocol.js";
+import type { Found, Methods } from "../protocol.js";
 import { TEMPLATE_LENGTH } from "../template.js";
 import { engineOf } from "./models.js";
 import { state } from "./state.js";
@@ -37,7 +37,7 @@ export const vaultMethods: Pick<
 
   updateIndex(handle, added, removed) {
     const index = indexOf(handle);
-    const held: Embeddings = state.indexes.get(handle) ?? new Map<number, Uint8Array>();
+    const held = state.indexes.get(handle) ?? new Map<number, Uint8Array>();
     state.indexes.set(handle, held);
     for (const serial of removed) {
       index.remove(serial);
