@@ -15,7 +15,7 @@ pub struct Shortlist {
     pub damage: Vec<Damage>,
 }
 
-/// What a [search](crate::search) needs of a store. Each call sees what any writer committed before it.
+/// What a [search](crate::search()) needs of a store. Each call sees what any writer committed before it.
 pub trait Store {
     /// The identity of the model that made the entries.
     fn model_id(&self) -> ModelId;
