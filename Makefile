@@ -10,7 +10,7 @@ WASM_PACK_VERSION := 0.15.1
 # The generator must be the very version of the library that it reads.
 WASM_BINDGEN_VERSION := $(shell sed -n '/^name = "wasm-bindgen"$$/{n;s/version = "\(.*\)"/\1/p;}' Cargo.lock)
 
-.PHONY: demo test lint lint-rust native format package site sdk wasm peer wasm-target wasm-tools test-tools
+.PHONY: demo test gpu-check lint lint-rust native format package site sdk wasm peer wasm-target wasm-tools test-tools
 
 demo: site
 	tsx web-demo/serve.ts $(PORT)
@@ -26,6 +26,13 @@ test: wasm-target
 native:
 	cargo build --release --locked
 	$(CARGO_TEST) --no-run
+
+# Holds a GPU to the CPU, and times it.
+gpu-check:
+	cargo build --release --locked
+	rm -rf target/gpu-check
+	target/release/ridgeprint synth -o target/gpu-check --fingers 30 --impressions 2
+	target/release/ridgeprint gpu-check target/gpu-check $(OPTIONS)
 
 lint-rust: wasm-target
 	cargo fmt --all --check

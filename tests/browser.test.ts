@@ -4,7 +4,7 @@ import { basename, join } from "node:path";
 import { before, describe, test } from "node:test";
 import { serve } from "./chromium.ts";
 import { open, site } from "./sdk-page.ts";
-import { evaluationSets, json, near, needsData, ROOT, sample, scratch } from "./support.ts";
+import { evaluationSets, json, near, needsData, ROOT, sample, sampleFolder, scratch } from "./support.ts";
 
 for (const backend of ["cpu", "webgpu"]) {
   describe(`on ${backend}`, () => {
@@ -105,10 +105,10 @@ for (const backend of ["cpu", "webgpu"]) {
 
 describe("choosing a backend", () => {
   /** The backend that `auto` settles on, and the wasm modules that it fetched. */
-  async function auto(page) {
+  async function auto(page, model) {
     const modules = [];
     page.on("request", (request) => request.url().endsWith(".wasm") && modules.push(basename(request.url())));
-    return [await page.evaluate(async () => (await sdk.createEngine()).backend), modules];
+    return [await page.evaluate(async (model) => (await sdk.createEngine({ model })).backend, model), modules];
   }
 
   async function withAdapter(info) {
@@ -117,22 +117,27 @@ describe("choosing a backend", () => {
     return page;
   }
 
-  test("auto passes over a software adapter, and loads only the CPU module", async () => {
-    assert.deepEqual(await auto(await withAdapter({ isFallbackAdapter: true })), ["cpu", ["cpu.wasm"]]);
-    assert.deepEqual(await auto(await withAdapter({ description: "llvmpipe (LLVM 15)" })), [
-      "cpu",
-      ["cpu.wasm"],
-    ]);
+  const paper = "paper/model.safetensors";
+  before(() => {
+    const options = ["--preset", "paper", "--slim", 32, "--steps", 0, "--device", "cpu"];
+    json("train", ...options, "--data", sampleFolder(), "-o", join(site, "paper"));
   });
 
-  test("auto takes an adapter that says it is hardware, and loads only the WebGPU module", async () => {
-    assert.deepEqual(await auto(await withAdapter({ vendor: "nvidia" })), ["webgpu", ["webgpu.wasm"]]);
+  test("auto runs a compact model on the CPU whatever the adapter, and loads only that module", async () => {
+    for (const model of [undefined, "teacher.safetensors"])
+      assert.deepEqual(await auto(await withAdapter({ vendor: "nvidia" }), model), ["cpu", ["cpu.wasm"]]);
+  });
+
+  test("for a paper model it takes a hardware adapter, and passes over a software one", async () => {
+    assert.deepEqual(await auto(await withAdapter({ vendor: "nvidia" }), paper), ["webgpu", ["webgpu.wasm"]]);
+    for (const info of [{ isFallbackAdapter: true }, { description: "llvmpipe (LLVM 15)" }])
+      assert.deepEqual(await auto(await withAdapter(info), paper), ["cpu", ["cpu.wasm"]]);
   });
 
   test("auto falls back to the CPU when WebGPU does not start", async () => {
     const page = await withAdapter({ vendor: "nvidia" });
     await page.route("**/webgpu.wasm", (route) => route.fulfill({ status: 404 }));
-    assert.deepEqual(await auto(page), ["cpu", ["webgpu.wasm", "cpu.wasm"]]);
+    assert.deepEqual(await auto(page, paper), ["cpu", ["webgpu.wasm", "cpu.wasm"]]);
   });
 
   test("without WebGPU, auto works and asking for it says why not", async () => {

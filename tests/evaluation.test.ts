@@ -144,3 +144,26 @@ describe("eval", () => {
     }
   });
 });
+
+test("mislabelled prints are named, and a calibration is as good as without them", () => {
+  const [clean, mixed, models] = [scratch(), scratch(), scratch()];
+  json("synth", "-o", clean, "--fingers", 24, "--impressions", 5, "--seed", 4);
+  cpSync(clean, mixed, { recursive: true });
+  copyFileSync(join(clean, "3_2.png"), join(mixed, "7_1.png"));
+  copyFileSync(join(clean, "7_1.png"), join(mixed, "3_2.png"));
+  const named = (stderr) => [...stderr.matchAll(/(\w+)\.png may be mislabelled/g)].map(([, name]) => name).sort();
+
+  const [before, after] = [clean, mixed].map((folder, index) => {
+    const model = join(models, `${index}.safetensors`);
+    const { status, stderr } = run("calibrate", folder, "-o", model);
+    assert.equal(status, 0, stderr);
+    assert.deepEqual(named(stderr), folder === mixed ? ["3_2", "7_1"] : []);
+    return json("compare", sample("1_1"), sample("1_2"), "--model", model).score;
+  });
+  near(after, before, 0.15 * before);
+
+  const { stderr } = run("eval", mixed, "--threshold", 1000);
+  assert.deepEqual(named(stderr), ["3_2", "7_1"]);
+  assert.match(stderr, /a threshold of 1000 rejects most genuine pairs/);
+  assert.doesNotMatch(run("eval", clean).stderr, /mislabelled|rejects most/);
+});

@@ -16,7 +16,7 @@ import type { Vault, VaultOptions } from "./vault/types.js";
 import { WorkerEngine } from "./worker-engine.js";
 
 export interface EngineOptions extends CallOptions {
-  /** `auto`, the default, takes a hardware GPU if there is one and otherwise the CPU. */
+  /** `auto`, the default, takes the CPU, or a hardware GPU for a model of the `paper` preset. */
   backend?: Backend | "auto";
   /** A model file, or its address, to use instead of the shipped one. */
   model?: string | URL | Blob | Bytes;
@@ -58,34 +58,43 @@ export interface Engine {
 export async function createEngine(options: EngineOptions = {}): Promise<Engine> {
   checked(options);
   const backend: string = options.backend ?? "auto";
-  if (backend === "cpu") return start("cpu", options);
+  const downloads = new Downloads(options.onProgress, options.signal);
+  if (backend === "cpu") return start("cpu", options, downloads);
   if (backend !== "auto" && backend !== "webgpu") {
     throw new RidgeprintError(
       "invalid-argument",
       `backend must be "auto", "webgpu" or "cpu", not "${backend}"`,
     );
   }
-  const gpu = await platform.gpu().catch(() => undefined);
-  if (backend === "webgpu") {
-    if (!gpu)
-      throw new RidgeprintError(
-        "backend-unavailable",
-        'there is no WebGPU adapter here; use the backend "auto" or "cpu"',
-      );
-    return start("webgpu", options);
-  }
-  // A software adapter is many times slower than the CPU path.
-  return gpu === "hardware"
-    ? start("webgpu", options).catch(() => start("cpu", options))
-    : start("cpu", options);
+  if (backend === "auto") return startWhereFastest(options, downloads);
+  if (await adapter()) return start("webgpu", options, downloads);
+  throw new RidgeprintError("backend-unavailable", 'there is no WebGPU adapter here; use the backend "auto" or "cpu"');
 }
 
-async function start(backend: Backend, options: EngineOptions): Promise<Engine> {
+const adapter = (): ReturnType<typeof platform.gpu> => platform.gpu().catch(() => undefined);
+
+/**
+ * Only the paper's networks are large enough to repay WebGPU's download and its read-backs, and a
+ * software adapter is many times slower than the CPU.
+ */
+async function startWhereFastest(options: EngineOptions, downloads: Downloads): Promise<Engine> {
+  if (options.model === undefined || (await adapter()) !== "hardware") return start("cpu", options, downloads);
+  // A model that cannot be read fails again in `start`, which says why.
+  const model = await modelFile(options.model, downloads).catch(() => undefined);
+  const onCpu = (): Promise<Engine> => start("cpu", model ? { ...options, model } : options, downloads);
+  return model && isOfPaperPreset(model) ? start("webgpu", { ...options, model }, downloads).catch(onCpu) : onCpu();
+}
+
+/** A model file begins with its description, as a string inside JSON. */
+function isOfPaperPreset(file: Uint8Array): boolean {
+  return new TextDecoder().decode(file.subarray(0, 4096)).includes(String.raw`\"preset\":\"paper\"`);
+}
+
+async function start(backend: Backend, options: EngineOptions, downloads: Downloads): Promise<Engine> {
   throwIfAborted(options.signal);
   let link: Link | undefined;
   try {
     const assetsUrl = options.assetsUrl === undefined ? undefined : platform.resolve(options.assetsUrl);
-    const downloads = new Downloads(options.onProgress, options.signal);
     link = new Link(backend, assetsUrl);
     const source = options.model ?? assetUrl("model.safetensors", assetsUrl);
     const { model, comparer } = await abortable(load(link, source, downloads), options.signal);

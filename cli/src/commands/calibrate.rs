@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use clap::Args;
 use ridgeprint::matching::Calibration;
-use ridgeprint_trainer::evaluation::PairScores;
+use ridgeprint_trainer::evaluation::{PairScores, suspect_labels};
 use ridgeprint_trainer::{dataset, files};
 use serde::Serialize;
 
@@ -45,7 +45,12 @@ impl Calibrate {
         let recogniser = Recogniser::without_warning(model, options)?;
         let similarity = recogniser.model.description().architecture.measure();
         let measure = |folder: &PathBuf| {
-            Ok(PairScores::measure(&recogniser.set(&dataset::paths(folder, true)?)?.0, similarity))
+            let labelled = dataset::paths(folder, true)?;
+            let scores = PairScores::measure(&recogniser.set(&labelled)?.0, similarity);
+            let paths: Vec<PathBuf> = labelled.into_iter().map(|(_, path)| path).collect();
+            let suspects = suspect_labels(&scores);
+            suspects.iter().for_each(|suspect| eprintln!("{}; it is left out", suspect.describe(&paths)));
+            Ok(scores.without(suspects.iter().map(|suspect| suspect.print)))
         };
         let sets = self.folders.iter().map(measure).collect::<Result<Vec<_>>>()?;
         let impostors: Vec<Vec<f32>> = sets.iter().map(PairScores::compared_impostors).collect();

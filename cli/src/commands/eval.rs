@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use ridgeprint::Template;
 use ridgeprint_baseline::Minutiae;
 use ridgeprint_trainer::evaluation::{
-    Accuracy, Estimate, Figures, Labelled, Outcome, PairScores, Protocol, report,
+    Accuracy, Estimate, Figures, Labelled, Outcome, PairScores, Protocol, report, suspect_labels,
 };
 use ridgeprint_trainer::{dataset, files};
 use serde::Serialize;
@@ -54,6 +54,15 @@ impl Eval {
         for (seed, folder) in (0..).zip(&self.folders) {
             let outcome = self.measure(folder, &recogniser, options)?;
             let figures = files::naming(folder, || outcome.figures(threshold, seed))?;
+            suspect_labels(&outcome.score)
+                .iter()
+                .for_each(|suspect| eprintln!("{}", suspect.describe(&outcome.paths)));
+            if figures.fnmr_at_threshold > 0.5 {
+                eprintln!(
+                    "{}: a threshold of {threshold} rejects most genuine pairs; check the labels, the dpi and the model's calibration",
+                    folder.display()
+                );
+            }
             if self.report.is_some() {
                 sections.push(report::section(&outcome, &figures, threshold, options.dpi)?);
             }

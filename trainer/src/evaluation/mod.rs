@@ -3,6 +3,7 @@
 mod accuracy;
 mod alteration;
 mod detection;
+mod labels;
 mod metrics;
 mod outcome;
 mod pairs;
@@ -16,6 +17,7 @@ pub use accuracy::{Accuracy, Estimate};
 pub use detection::Detection;
 #[cfg(test)]
 pub use detection::agreeing;
+pub use labels::{SuspectLabel, suspect_labels};
 pub use metrics::{REFUSED, Tradeoff};
 pub use outcome::{Figures, Outcome};
 pub use pairs::{Pair, PairScores, Protocol};

@@ -98,6 +98,34 @@ impl PairScores {
         })
     }
 
+    /// The pairs that count and that `print` is in, each with that print first.
+    pub fn pairs_of(&self, print: usize) -> impl Iterator<Item = Pair> {
+        let others =
+            (0..self.fingers.len()).filter(move |&other| other != print && self.counts(print, other));
+        others.map(move |other| Pair {
+            prints: [print, other],
+            fingers: [self.fingers[print], self.fingers[other]],
+            score: self.rows[print.max(other)][print.min(other)],
+        })
+    }
+
+    /// These scores as if each of `prints` had been refused.
+    pub fn without(mut self, prints: impl IntoIterator<Item = usize>) -> Self {
+        for print in prints {
+            self.rows[print].fill(REFUSED);
+            self.rows[print + 1..].iter_mut().for_each(|row| row[print] = REFUSED);
+        }
+        self
+    }
+
+    pub fn print_count(&self) -> usize {
+        self.fingers.len()
+    }
+
+    pub fn finger(&self, print: usize) -> usize {
+        self.fingers[print]
+    }
+
     /// One more than the highest finger's number.
     pub fn finger_count(&self) -> usize {
         self.fingers.iter().max().map_or(0, |last| last + 1)

@@ -112,7 +112,9 @@ impl TrainingLoop<'_> {
         if let Some(saved) = checkpoint {
             trainer.optimiser.restore(saved.optimiser, &devices[0])?;
             best = saved.best;
-        } else if let Some(model) = start_from.as_ref().filter(|model| model.description().architecture == *architecture) {
+        } else if let Some(model) =
+            start_from.as_ref().filter(|model| model.description().architecture == *architecture)
+        {
             // Fine-tuning has to beat the model that it starts from, which keeps its identity and its scale.
             let report = self.validation.assess(model.clone(), 0)?.report;
             self.folder.record(0, &[], 0.0, Some(report))?;
@@ -142,7 +144,11 @@ impl TrainingLoop<'_> {
         eprintln!("with the embedding refitted: {}", describe(report));
         // The cells are the same, and so is their scale.
         let model = model.with_calibration(best.model.description().calibration.clone());
-        Ok(if report.cosine_separation > best.report.cosine_separation { Assessed { model, report } } else { best })
+        Ok(if report.cosine_separation > best.report.cosine_separation {
+            Assessed { model, report }
+        } else {
+            best
+        })
     }
 
     /// Steps until the end or the time limit, and returns the best model of the whole run.
