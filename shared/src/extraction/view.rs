@@ -70,13 +70,14 @@ mod tests {
     use crate::extraction::locate;
     use crate::geometry::Point;
     use crate::image::Preprocessing;
-    use crate::network::compact::Sizes;
+    use crate::network::Architecture;
     use crate::{Image, Model};
 
     #[test]
     fn a_frame_gives_what_its_window_gives_alone() {
-        let device = Device::flex();
-        let network: Network = Model::shipped().fill(Sizes::STUDENT.init(&device)).unwrap();
+        let (device, model) = (Device::flex(), Model::shipped());
+        let Architecture::Compact(sizes) = model.description().architecture else { panic!("it is compact") };
+        let network: Network = model.fill(sizes.init(&device)).unwrap();
         let print = Image::decode(include_bytes!("../../../web-demo/public/samples/1_1.png")).unwrap();
         let print = print.resampled(250.0);
         for (radians, side) in [(0.0, 200), (1.0, 280), (2.5, 90), (4.0, 130)] {

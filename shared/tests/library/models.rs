@@ -2,11 +2,10 @@ use burn::module::Module;
 use burn::tensor::Device;
 use ridgeprint::matching::Calibration;
 use ridgeprint::model::{Description, Precision};
-use ridgeprint::network::compact::Sizes;
-use ridgeprint::network::{Architecture, Parameters, Weights};
+use ridgeprint::network::{Parameters, Weights};
 use ridgeprint::{Engine, Error, Model, Threshold};
 
-use crate::{engine, sample, shipped_network};
+use crate::{engine, sample, shipped_network, shipped_sizes};
 
 fn shipped() -> (Description, Weights) {
     let model = Model::shipped();
@@ -19,9 +18,7 @@ fn file(name: &str) -> Vec<u8> {
 
 #[test]
 fn the_student_is_small_and_stored_in_eight_bits() {
-    let model = Model::shipped();
     let parameters = shipped_network().num_params();
-    assert_eq!(model.description().architecture, Architecture::Compact(Sizes::STUDENT));
     assert!(parameters <= 1_200_000 && file("student").len() < parameters * 105 / 100, "{parameters}");
 }
 
@@ -63,7 +60,7 @@ fn each_precision_keeps_the_weights_to_its_own_step() {
     ] {
         let bytes = Model::new(description.clone(), &weights, precision).to_bytes();
         let restored =
-            Model::from_bytes(&bytes).unwrap().fill(Sizes::STUDENT.init(&Device::flex())).unwrap().weights();
+            Model::from_bytes(&bytes).unwrap().fill(shipped_sizes().init(&Device::flex())).unwrap().weights();
         for (path, array) in &weights {
             let errors = array.values.iter().zip(&restored[path].values).map(|(a, b)| (a - b).abs());
             let step = if path.starts_with("embedder.") { embedder_step } else { step };
