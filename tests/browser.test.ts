@@ -108,7 +108,10 @@ describe("choosing a backend", () => {
   async function auto(page, model) {
     const modules = [];
     page.on("request", (request) => request.url().endsWith(".wasm") && modules.push(basename(request.url())));
-    return [await page.evaluate(async (model) => (await sdk.createEngine({ model })).backend, model), modules];
+    return [
+      await page.evaluate(async (model) => (await sdk.createEngine({ model })).backend, model),
+      modules,
+    ];
   }
 
   async function withAdapter(info) {

@@ -151,7 +151,8 @@ test("mislabelled prints are named, and a calibration is as good as without them
   cpSync(clean, mixed, { recursive: true });
   copyFileSync(join(clean, "3_2.png"), join(mixed, "7_1.png"));
   copyFileSync(join(clean, "7_1.png"), join(mixed, "3_2.png"));
-  const named = (stderr) => [...stderr.matchAll(/(\w+)\.png may be mislabelled/g)].map(([, name]) => name).sort();
+  const named = (stderr) =>
+    [...stderr.matchAll(/(\w+)\.png may be mislabelled/g)].map(([, name]) => name).sort();
 
   const [before, after] = [clean, mixed].map((folder, index) => {
     const model = join(models, `${index}.safetensors`);

@@ -72,7 +72,13 @@ test("the summary says what was found and skipped, and whole people are held out
     /training on 20 prints of 14 fingers; 3 prints of 1 people are held out/,
   ])
     assert.match(stderr, line);
-  assert.deepEqual(Object.keys(metrics(folder)[0].losses), ["cells", "detector", "embedding", "mask", "reliability"]);
+  assert.deepEqual(Object.keys(metrics(folder)[0].losses), [
+    "cells",
+    "detector",
+    "embedding",
+    "mask",
+    "reliability",
+  ]);
 });
 
 test("distilling brings a student's cells nearer to its teacher's, in a smaller file", () => {

@@ -51,12 +51,12 @@ impl Point {
     }
 
     /// This rotated through the angle of `direction`, and scaled by its length.
-    pub fn turned(self, direction: Self) -> Self {
+    pub fn rotated(self, direction: Self) -> Self {
         Self::new(self.x * direction.x - self.y * direction.y, self.x * direction.y + self.y * direction.x)
     }
 
-    /// This rotated the other way: the inverse of [`turned`](Self::turned) for a unit `direction`.
-    pub fn turned_back(self, direction: Self) -> Self {
+    /// This rotated the other way: the inverse of [`rotated`](Self::rotated) for a unit `direction`.
+    pub fn rotated_back(self, direction: Self) -> Self {
         Self::new(direction.dot(self), direction.cross(self))
     }
 }

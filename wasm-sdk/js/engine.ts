@@ -68,7 +68,10 @@ export async function createEngine(options: EngineOptions = {}): Promise<Engine>
   }
   if (backend === "auto") return startWhereFastest(options, downloads);
   if (await adapter()) return start("webgpu", options, downloads);
-  throw new RidgeprintError("backend-unavailable", 'there is no WebGPU adapter here; use the backend "auto" or "cpu"');
+  throw new RidgeprintError(
+    "backend-unavailable",
+    'there is no WebGPU adapter here; use the backend "auto" or "cpu"',
+  );
 }
 
 const adapter = (): ReturnType<typeof platform.gpu> => platform.gpu().catch(() => undefined);
@@ -78,11 +81,14 @@ const adapter = (): ReturnType<typeof platform.gpu> => platform.gpu().catch(() =
  * software adapter is many times slower than the CPU.
  */
 async function startWhereFastest(options: EngineOptions, downloads: Downloads): Promise<Engine> {
-  if (options.model === undefined || (await adapter()) !== "hardware") return start("cpu", options, downloads);
+  if (options.model === undefined || (await adapter()) !== "hardware")
+    return start("cpu", options, downloads);
   // A model that cannot be read fails again in `start`, which says why.
   const model = await modelFile(options.model, downloads).catch(() => undefined);
   const onCpu = (): Promise<Engine> => start("cpu", model ? { ...options, model } : options, downloads);
-  return model && isOfPaperPreset(model) ? start("webgpu", { ...options, model }, downloads).catch(onCpu) : onCpu();
+  return model && isOfPaperPreset(model)
+    ? start("webgpu", { ...options, model }, downloads).catch(onCpu)
+    : onCpu();
 }
 
 /** A model file begins with its description, as a string inside JSON. */

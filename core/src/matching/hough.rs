@@ -59,7 +59,7 @@ fn count(voters: &Voters) -> RigidTransform {
         let direction = Point::towards(step as f32 * ROTATION_STEP_RADIANS);
         let (mut xs, mut ys, mut support) = ([0.0; VOTERS], [0.0; VOTERS], [0.0; VOTERS]);
         for i in 0..VOTERS {
-            Point { x: xs[i], y: ys[i] } = voters.to[i] - voters.from[i].turned(direction);
+            Point { x: xs[i], y: ys[i] } = voters.to[i] - voters.from[i].rotated(direction);
         }
         for j in 0..VOTERS {
             for i in 0..VOTERS {

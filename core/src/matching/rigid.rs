@@ -16,7 +16,7 @@ pub struct RigidTransform {
 impl RigidTransform {
     /// Where `place` is carried.
     pub fn apply(&self, place: Point) -> Point {
-        place.turned(self.direction) + self.shift
+        place.rotated(self.direction) + self.shift
     }
 
     /// Weighted least squares (Procrustes): the transform that best carries each point to its partner.
@@ -28,8 +28,8 @@ impl RigidTransform {
         let (from, to) = (from * total.recip(), to * total.recip());
         // The first term gives a lone pair no rotation.
         let spin =
-            pairs.fold(Point::new(1e-3, 0.0), |sum, (a, b, w)| sum + (b - to).turned_back(a - from) * w);
+            pairs.fold(Point::new(1e-3, 0.0), |sum, (a, b, w)| sum + (b - to).rotated_back(a - from) * w);
         let direction = spin * spin.length().max(1e-9).recip();
-        Self { direction, shift: to - from.turned(direction) }
+        Self { direction, shift: to - from.rotated(direction) }
     }
 }

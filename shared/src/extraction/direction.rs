@@ -1,7 +1,7 @@
 //! Which way is up: one or two hypotheses from the aligner's logits over the rotations.
 
 use crate::geometry::Point;
-use crate::network::compact::{TURNS, turn_radians};
+use crate::network::compact::{ROTATIONS, rotation_radians};
 
 /// A prior for prints that arrive about upright, in logits: enough to settle a near tie, and never
 /// enough to overrule the print itself.
@@ -21,13 +21,13 @@ const PEAK_REACH: usize = 4;
 
 /// The likeliest direction, and a second if it is in doubt, for a print of so many `votes`.
 pub fn directions(logits: &[f32], votes: usize) -> Vec<Point> {
-    let upright = |step| (-0.5 * (turn_radians(step) / UPRIGHT_SPREAD_RADIANS).powi(2)).exp();
+    let upright = |step| (-0.5 * (rotation_radians(step) / UPRIGHT_SPREAD_RADIANS).powi(2)).exp();
     let posterior = |step: usize| logits[step] + upright(step) * UPRIGHT_PRIOR;
-    let best = arg_max(0..TURNS, posterior);
+    let best = arg_max(0..ROTATIONS, posterior);
 
     let allowance = (1.0 - upright(best)) * UPRIGHT_MARGIN;
     let claim = |step| posterior(step) + upright(step) * allowance;
-    let second = arg_max((0..TURNS).filter(|&step| !is_near(step, best)), claim);
+    let second = arg_max((0..ROTATIONS).filter(|&step| !is_near(step, best)), claim);
     let is_in_doubt =
         posterior(best) - claim(second) < if votes < SMALL_VOTES { SMALL_MARGIN } else { MARGIN };
     [best].into_iter().chain(is_in_doubt.then_some(second)).map(|peak| refined(logits, peak)).collect()
@@ -38,16 +38,16 @@ fn arg_max(steps: impl Iterator<Item = usize>, value: impl Fn(usize) -> f32) -> 
 }
 
 fn is_near(step: usize, peak: usize) -> bool {
-    (step + TURNS + PEAK_REACH - peak) % TURNS <= 2 * PEAK_REACH
+    (step + ROTATIONS + PEAK_REACH - peak) % ROTATIONS <= 2 * PEAK_REACH
 }
 
 /// The circular mean of the steps around `peak`, weighted by a sharpened softmax.
 fn refined(logits: &[f32], peak: usize) -> Point {
-    let steps = (0..TURNS).filter(|&step| is_near(step, peak));
+    let steps = (0..ROTATIONS).filter(|&step| is_near(step, peak));
     let top = logits[arg_max(steps.clone(), |step| logits[step])];
     let sum = steps.fold(Point::default(), |sum, step| {
         let (weight, Point { x, y }) =
-            (((logits[step] - top) * 2.0).exp(), Point::towards(turn_radians(step)));
+            (((logits[step] - top) * 2.0).exp(), Point::towards(rotation_radians(step)));
         Point::new(weight.mul_add(x, sum.x), weight.mul_add(y, sum.y))
     });
     sum * sum.length().recip()
@@ -59,10 +59,10 @@ mod tests {
 
     fn degrees_found(peaks: &[(f32, f32)]) -> Vec<i32> {
         let bump = |step, &(degrees, height): &(f32, f32)| {
-            height * (8.0 * ((turn_radians(step) - f32::to_radians(degrees)).cos() - 1.0)).exp()
+            height * (8.0 * ((rotation_radians(step) - f32::to_radians(degrees)).cos() - 1.0)).exp()
         };
         let logits: Vec<f32> =
-            (0..TURNS).map(|step| peaks.iter().map(|peak| bump(step, peak)).sum()).collect();
+            (0..ROTATIONS).map(|step| peaks.iter().map(|peak| bump(step, peak)).sum()).collect();
         directions(&logits, 100)
             .iter()
             .map(|direction| direction.radians().to_degrees().round() as i32)

@@ -21,7 +21,7 @@ pub async fn locate(aligner: Option<&Aligner>, input: Tensor<4>) -> Result<Vec<W
     let [_, height, width, _] = input.dims();
     let Some(aligner) = aligner else { return Ok(vec![Window::upright([width, height])]) };
     let votes = aligner.forward(input);
-    let pooled = [&votes.turn, &votes.centre].map(|opinion| votes.pooled(opinion).flatten(0, 1));
+    let pooled = [&votes.rotation, &votes.centre].map(|opinion| votes.pooled(opinion).flatten(0, 1));
     let each = [votes.place, votes.mask].map(|output| output.flatten(0, 2));
     let mut parts = read_back(pooled.into_iter().chain(each)).await?;
     let [logits, centre, places, mask] = std::array::from_fn(|_| parts.next());
@@ -38,12 +38,12 @@ fn window_over(places: &[Point], direction: Point, centre: Point) -> Option<Wind
     let sum = places.iter().fold(Point::default(), |sum, &place| sum + place);
     let count = places.len() as f32 + 1e-6;
     let middle = Point::new(sum.x / count, sum.y / count);
-    let upright = places.iter().map(|&place| (place - middle).turned_back(direction));
+    let upright = places.iter().map(|&place| (place - middle).rotated_back(direction));
     let (left, columns) = span(upright.clone().map(|offset| offset.x), LARGEST_CELLS[0])?;
     let (top, rows) = span(upright.map(|offset| offset.y), LARGEST_CELLS[1])?;
-    let origin = middle + Point::new(left, top).turned(direction);
+    let origin = middle + Point::new(left, top).rotated(direction);
     let size = [columns, rows].map(|cells| cells * CELL_STRIDE);
-    Some(Window { origin, direction, size, centre: (centre - origin).turned_back(direction) })
+    Some(Window { origin, direction, size, centre: (centre - origin).rotated_back(direction) })
 }
 
 /// Of so many `cells` in a line about zero, those that the `offsets` span: the first one's offset,

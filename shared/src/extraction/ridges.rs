@@ -32,7 +32,7 @@ pub fn period(aligned: &Plane, cells: &[Cell]) -> f32 {
         let gradient =
             |at: usize| Point::new(values[at + 1] - values[at - 1], values[at + width] - values[at - width]);
         let doubled =
-            pixels().map(gradient).fold(Point::default(), |sum, gradient| sum + gradient.turned(gradient));
+            pixels().map(gradient).fold(Point::default(), |sum, gradient| sum + gradient.rotated(gradient));
         let step = Point::towards(doubled.radians() / 2.0) * LAG_STEP;
         for at in pixels().step_by(3) {
             let (pixel, weight) = (Point::in_grid(at, width), values[at] * cell.reliability());

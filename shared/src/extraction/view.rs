@@ -82,8 +82,9 @@ mod tests {
         let print = print.resampled(250.0);
         for (radians, side) in [(0.0, 200), (1.0, 280), (2.5, 90), (4.0, 130)] {
             let middle = Point::new(0.5, 0.5) * side as f32;
-            let shade =
-                |at: Point| print.at((at - middle).turned(Point::towards(radians)) + Point::new(88.0, 104.0));
+            let shade = |at: Point| {
+                print.at((at - middle).rotated(Point::towards(radians)) + Point::new(88.0, 104.0))
+            };
             let input =
                 Preprocessing::COMPACT.normalise(&Plane::from_fn(side, side, shade)).into_tensor(&device);
             let window = pollster::block_on(locate(network.aligner.as_ref(), input.clone())).unwrap()[0];

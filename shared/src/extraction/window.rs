@@ -44,18 +44,18 @@ impl Window {
 
     /// Where a pixel of the window lies in the input.
     pub fn to_input(&self, pixel: Point) -> Point {
-        self.origin + pixel.turned(self.direction)
+        self.origin + pixel.rotated(self.direction)
     }
 
     /// Where a pixel of the input lies in the window.
     pub fn to_window(&self, pixel: Point) -> Point {
-        (pixel - self.origin).turned_back(self.direction) * self.direction.dot(self.direction).recip()
+        (pixel - self.origin).rotated_back(self.direction) * self.direction.dot(self.direction).recip()
     }
 
     /// What carries this window's pixels to those of an `other` of the same scale.
     pub fn transform_to(&self, other: &Self) -> RigidTransform {
         RigidTransform {
-            direction: self.direction.turned_back(other.direction),
+            direction: self.direction.rotated_back(other.direction),
             shift: other.to_window(self.origin),
         }
     }

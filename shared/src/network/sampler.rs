@@ -1,4 +1,4 @@
-//! The spatial transformer's second half, which cuts a turned window from an image.
+//! The spatial transformer's second half, which cuts a rotated window from an image.
 
 use burn::tensor::Tensor;
 

@@ -61,7 +61,7 @@ fn a_batch_gives_what_its_members_give_alone() {
         let (votes, cells) =
             (network.aligner.as_ref().unwrap().forward(prints.clone()), network.trunk.forward(prints));
         [
-            values(votes.pooled(&votes.turn)),
+            values(votes.pooled(&votes.rotation)),
             values(votes.pooled(&votes.centre)),
             values(network.embedder.forward(&cells)),
             values(cells.map),

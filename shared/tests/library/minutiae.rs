@@ -33,6 +33,20 @@ proptest! {
     #![proptest_config(seeded(200))]
 
     #[test]
+    fn a_refined_map_gives_back_exact_minutiae(
+        (x, y, degrees) in (4.0..24.0f32, 4.0..56.0f32, prop::array::uniform2(-180.0..180.0f32)),
+    ) {
+        let (layout, drawn) = (MapLayout::compact(64, 64), [minutia(x, y, degrees[0]), minutia(x + 20.0, y, degrees[1])]);
+        let mut found = layout.decode(&layout.encode_refined(&drawn, &[1.0, -1.0]));
+        found.sort_by(|a, b| a.position.x.total_cmp(&b.position.x));
+        prop_assert_eq!(found.len(), 2);
+        for (found, drawn) in found.iter().zip(drawn) {
+            prop_assert!((found.position - drawn.position).length() < 1e-3);
+            prop_assert!(wrap_radians(found.radians - drawn.radians).abs() < 1e-3);
+        }
+    }
+
+    #[test]
     fn an_iso_record_reads_back_and_a_damaged_one_never_panics(
         (x, y, degrees) in (0..16_000u16, 0..16_000u16, -180.0..180.0f32),
         (at, byte, len) in (0..36usize, any::<u8>(), 0..36usize),

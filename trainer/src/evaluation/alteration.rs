@@ -25,7 +25,7 @@ impl Alteration {
     pub fn apply(self, image: &Image, random: &mut Random) -> Result<Image> {
         match self {
             Self::Turned => {
-                Image::from_plane(&turned(&image.resampled(DPI), random.radians()), Dpi::default())
+                Image::from_plane(&rotated(&image.resampled(DPI), random.radians()), Dpi::default())
             }
             Self::Inverted => {
                 let pixels = image.pixels().iter().map(|pixel| 255 - pixel).collect();
@@ -49,14 +49,14 @@ impl Alteration {
 }
 
 /// The whole of `grey`, turned, on a ground of its top row's median shade.
-fn turned(grey: &Plane, radians: f32) -> Plane {
+fn rotated(grey: &Plane, radians: f32) -> Plane {
     let (direction, size) = (Point::towards(radians), Point::new(grey.width as f32, grey.height as f32));
     let (cos, sin) = (direction.x.abs(), direction.y.abs());
     let extent = Point::new(size.x * cos + size.y * sin, size.x * sin + size.y * cos);
     let mut top = grey.values[..grey.width].to_vec();
     let (_, &mut ground, _) = top.select_nth_unstable_by(grey.width / 2, f32::total_cmp);
     Plane::from_fn(extent.x.ceil() as usize, extent.y.ceil() as usize, |pixel| {
-        let source = (pixel - extent * 0.5).turned_back(direction) + size * 0.5;
+        let source = (pixel - extent * 0.5).rotated_back(direction) + size * 0.5;
         if (0.0..size.x).contains(&source.x) && (0.0..size.y).contains(&source.y) {
             grey.at(source)
         } else {

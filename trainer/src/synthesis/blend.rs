@@ -52,9 +52,9 @@ impl Flow {
     /// `side` is −1. It is of unit length on the finger, and zero off it.
     fn upright_doubled(&self, offset: Point, side: f32) -> Point {
         let lean = Point::towards(self.lean);
-        let pixel = self.centre + Point::new(side * offset.x, offset.y).turned(lean);
+        let pixel = self.centre + Point::new(side * offset.x, offset.y).rotated(lean);
         let doubled =
-            Point::new(self.doubled[0].at(pixel), self.doubled[1].at(pixel)).turned_back(lean.turned(lean));
+            Point::new(self.doubled[0].at(pixel), self.doubled[1].at(pixel)).rotated_back(lean.rotated(lean));
         Point::new(doubled.x, side * doubled.y) * (self.area.at(pixel) / (doubled.length() + 1e-12))
     }
 }

@@ -47,8 +47,8 @@ impl Touch {
         let (flash, upright) = (random.between(0.0, 1.0), Point::towards(self.warp.radians));
         // The finger curves away from a flash, which so grazes its sides and its tip.
         let light = Field::of_points(width, height, |pixel| {
-            let at = (pixel - self.pressed).turned_back(upright) * FINGER_RADIUS.recip();
-            side_light + Point::new(at.x, 0.6 * at.y.min(0.0)).turned(upright) * flash
+            let at = (pixel - self.pressed).rotated_back(upright) * FINGER_RADIUS.recip();
+            side_light + Point::new(at.x, 0.6 * at.y.min(0.0)).rotated(upright) * flash
         });
         let [across, down] =
             [(Point::new(1.0, 0.0), &light[0]), (Point::new(0.0, 1.0), &light[1])].map(|(step, light)| {

@@ -122,6 +122,6 @@ impl Undulation {
     }
 
     pub fn at(&self, pixel: Point) -> f32 {
-        self.sigma * TILES[Grain::Blotch as usize].at(self.origin + pixel.turned(self.step))
+        self.sigma * TILES[Grain::Blotch as usize].at(self.origin + pixel.rotated(self.step))
     }
 }

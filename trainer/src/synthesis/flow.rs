@@ -38,7 +38,7 @@ impl Flow {
             let fine = Plane::from_fn(ridges.width, ridges.height, |pixel| {
                 let slope = |step: Point| ridges.at(pixel + step) - ridges.at(pixel - step);
                 let gradient = Point::new(slope(Point::new(0.5, 0.0)), slope(Point::new(0.0, 0.5)));
-                -part(gradient.turned(gradient))
+                -part(gradient.rotated(gradient))
             });
             let fine = fine.blurred(3.0);
             Field::from_fn(width, height, |pixel| fine.at(pixel * scale)).0
@@ -80,7 +80,7 @@ fn arch_centre([cos, sin]: &[Field; 2], area: &Field) -> Point {
     for (up, right) in (0..=RADIUS).flat_map(|up| (-RADIUS..=RADIUS).map(move |right| (up, right))) {
         let offset = Point::new(right as f32, -up as f32);
         let squared = offset.dot(offset).max(1.0);
-        let tangent = offset.turned(offset) * -((-squared / 72.0).exp() / squared);
+        let tangent = offset.rotated(offset) * -((-squared / 72.0).exp() / squared);
         let columns = (-right).max(0) as usize..across.saturating_sub(right.max(0) as usize);
         for y in up as usize..down {
             for x in columns.clone() {

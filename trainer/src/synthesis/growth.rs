@@ -149,7 +149,7 @@ impl Bed {
                 position: (Point::in_grid(site, self.width) - Point::new(1.0, 1.0) * (RADIUS as f32 - 0.5)
                     + zero_of(std::array::from_fn(phase)))
                     * SCALE,
-                radians: normals[site].turned(Point::new(0.0, -winding as f32)).radians(),
+                radians: normals[site].rotated(Point::new(0.0, -winding as f32)).radians(),
                 confidence: 1.0,
             })
         };

@@ -54,7 +54,7 @@ impl Font {
         while start * self.height < length {
             let width = self.width
                 * if random.chance(0.2) { random.between(0.1, 0.6) } else { random.between(0.85, 1.3) };
-            let place = |at: Point| from + Point::new(start + at.x * width, -at.y).turned(direction);
+            let place = |at: Point| from + Point::new(start + at.x * width, -at.y).rotated(direction);
             for _ in 0..if random.chance(0.12) { 0 } else { 2 + random.below(2) } {
                 for ends in letter_part(random).windows(2) {
                     stroke(plane, [place(ends[0]), place(ends[1])], self.height * self.weight, value);

@@ -60,7 +60,7 @@ fn layer(width: usize, height: usize, random: &mut Random) -> Plane {
             let (direction, period) = (Point::towards(random.radians()), random.scale_between(5.0, 60.0));
             let aspect = random.scale_between(0.5, 2.0);
             Plane::from_fn(width, height, |pixel| {
-                let phase = pixel.turned(direction) * (TAU / period);
+                let phase = pixel.rotated(direction) * (TAU / period);
                 phase.x.cos() * (aspect * phase.y).cos()
             })
         }
@@ -85,7 +85,7 @@ fn noise(mut plane: Plane, random: &mut Random) -> Plane {
             let (direction, stretch) = (Point::towards(random.radians()), random.scale_between(0.05, 0.5));
             let middle = Point::new(plane.width as f32, plane.height as f32) * 0.5;
             Plane::from_fn(plane.width, plane.height, |pixel| {
-                let at = (pixel - middle).turned(direction);
+                let at = (pixel - middle).rotated(direction);
                 plane.at(middle + Point::new(at.x * stretch, at.y * 0.7))
             })
         }
@@ -103,7 +103,7 @@ fn writing(mut plane: Plane, random: &mut Random) -> Plane {
     let font = marks::Font::draw(height, random);
     for line in 0..(2.0 * reach / spacing) as usize {
         let ends =
-            [-reach, reach].map(|x| middle + Point::new(x, line as f32 * spacing - reach).turned(direction));
+            [-reach, reach].map(|x| middle + Point::new(x, line as f32 * spacing - reach).rotated(direction));
         font.write(&mut plane, ends, 1.0, random);
     }
     plane

@@ -97,7 +97,7 @@ impl Touch {
         let (ragged, softness) =
             (Undulation::new(22.0, random.between(0.0, 9.0), random), random.between(12.0, 45.0));
         Field::from_fn(self.size[0], self.size[1], |pixel| {
-            let at = (pixel - self.pressed).turned_back(direction);
+            let at = (pixel - self.pressed).rotated_back(direction);
             let depth = radius - Point::new(at.x, at.y / elongation).length() + ragged.at(pixel);
             (0.5 + depth / softness).clamp(0.0, 1.0)
         })

@@ -48,7 +48,7 @@ impl Slip {
     fn at(&self, point: Point) -> Point {
         let from_centre = point - self.centre;
         let along = ((from_centre.length() - self.radius) * self.steepness).clamp(0.0, 1.0);
-        (self.shift + from_centre.turned(Point::new(0.0, self.twist_radians)))
+        (self.shift + from_centre.rotated(Point::new(0.0, self.twist_radians)))
             * (along * along * (3.0 - 2.0 * along))
     }
 }
@@ -142,13 +142,13 @@ pub struct Warp {
 
 impl Warp {
     pub fn to_skin(self, pixel: Point) -> Point {
-        let upright = (pixel - self.pixel).turned_back(Point::towards(self.radians));
+        let upright = (pixel - self.pixel).rotated_back(Point::towards(self.radians));
         self.anchor + self.finger.apply(self.touch.apply(upright))
     }
 
     pub fn to_impression(self, skin: Point) -> Point {
         let upright = self.touch.undo(self.finger.undo(skin - self.anchor));
-        self.pixel + upright.turned(Point::towards(self.radians))
+        self.pixel + upright.rotated(Point::towards(self.radians))
     }
 }
 

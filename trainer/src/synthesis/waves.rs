@@ -19,7 +19,7 @@ pub fn waves(width: usize, height: usize, random: &mut Random) -> Plane {
     let bend = Undulation::new(random.between(30.0, 90.0), random.between(-14.0, 10.0).max(0.0), random);
     let bend = Field::from_fn(width, height, |pixel| bend.at(pixel)).expanded(width, height);
     let distance = Plane::from_fn(width, height, |pixel| {
-        let at = (pixel - centre).turned(direction);
+        let at = (pixel - centre).rotated(direction);
         figure(at + Point::new(sways[0].at(at.y), sways[1].at(at.x)))
     });
     distance.zip(&bend, |distance, bend| ((distance + bend) * TAU / period).cos())

@@ -13,16 +13,16 @@ use crate::network::{Conv2d, ConvConfig, tensor};
 /// Input pixels between neighbouring votes.
 pub const VOTE_STRIDE: usize = 16;
 /// Equal steps of the circle over which the direction is a distribution.
-pub const TURNS: usize = 36;
+pub const ROTATIONS: usize = 36;
 
 /// A vote's opinion of the direction is a short Fourier series, so it can hold two guesses.
 const HARMONICS: usize = 6;
 /// Input pixels to one unit of a vote's offset to the centre.
 const OFFSET_SCALE: f32 = 32.0;
 
-/// The angle of step `index` of [`TURNS`]: clockwise from upright, within ±π.
-pub fn turn_radians(index: usize) -> f32 {
-    crate::geometry::wrap_radians(index as f32 * TAU / TURNS as f32)
+/// The angle of step `index` of [`ROTATIONS`]: clockwise from upright, within ±π.
+pub fn rotation_radians(index: usize) -> f32 {
+    crate::geometry::wrap_radians(index as f32 * TAU / ROTATIONS as f32)
 }
 
 /// The localisation network.
@@ -45,8 +45,8 @@ pub struct Votes {
     pub weight: Tensor<3>,
     /// The finger's centre in input pixels, `[images, votes, 2]`.
     pub centre: Tensor<3>,
-    /// Logits of the finger's turn, `[images, votes, TURNS]`.
-    pub turn: Tensor<3>,
+    /// Logits of the finger's rotation, `[images, votes, ROTATIONS]`.
+    pub rotation: Tensor<3>,
 }
 
 impl Aligner {
@@ -85,7 +85,8 @@ impl Votes {
         let place = tensor(places, [1, down * across, 2], &device);
         let waves = (0..2 * HARMONICS).flat_map(|wave| {
             let phase = (wave % 2) as f32 * TAU / 4.0;
-            (0..TURNS).map(move |turn| ((wave / 2 + 1) as f32 * turn_radians(turn) - phase).cos())
+            (0..ROTATIONS)
+                .map(move |rotation| ((wave / 2 + 1) as f32 * rotation_radians(rotation) - phase).cos())
         });
         let weight = sigmoid(part(0, 1).detach()) * sigmoid(part(1, 1)) + 1e-6;
         Self {
@@ -93,7 +94,11 @@ impl Votes {
             weight: weight.clone() / weight.sum_dim(1),
             centre: part(2, 2) * OFFSET_SCALE + place.clone(),
             place,
-            turn: part(4, 2 * HARMONICS).matmul(tensor(waves.collect(), [1, 2 * HARMONICS, TURNS], &device)),
+            rotation: part(4, 2 * HARMONICS).matmul(tensor(
+                waves.collect(),
+                [1, 2 * HARMONICS, ROTATIONS],
+                &device,
+            )),
         }
     }
 

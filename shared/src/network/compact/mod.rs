@@ -11,7 +11,7 @@ mod trunk;
 use burn::module::Module;
 use burn::tensor::Device;
 
-pub use aligner::{Aligner, TURNS, VOTE_STRIDE, Votes, turn_radians};
+pub use aligner::{Aligner, ROTATIONS, VOTE_STRIDE, Votes, rotation_radians};
 pub use embedder::Embedder;
 pub use sizes::{Sizes, StageSize};
 pub use trunk::{CELL_STRIDE, CellFeatures, DESCRIPTOR_LEN, MAP_PER_CELL, Trunk};

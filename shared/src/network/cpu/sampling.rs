@@ -43,7 +43,7 @@ fn append_window(
         (at as u32 as usize, at - at as u32 as f32)
     };
     for y in 0..height as u32 {
-        let start = origin + Point::new(0.0, y as f32).turned(direction);
+        let start = origin + Point::new(0.0, y as f32).rotated(direction);
         values.extend((0..width as u32).map(|x| {
             let at = start + direction * x as f32;
             let ((left, along), (top, below)) = (split(at.x, across), split(at.y, down));

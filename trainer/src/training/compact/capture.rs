@@ -81,7 +81,7 @@ impl Picture {
     }
 }
 
-/// A turned rectangle.
+/// A rotated rectangle.
 struct Bounds {
     middle: Point,
     direction: Point,
@@ -90,7 +90,7 @@ struct Bounds {
 
 impl Bounds {
     fn contain(&self, pixel: Point) -> bool {
-        let at = (pixel - self.middle).turned_back(self.direction);
+        let at = (pixel - self.middle).rotated_back(self.direction);
         (at.x.abs() <= self.half_sides.x) & (at.y.abs() <= self.half_sides.y)
     }
 }
@@ -163,16 +163,16 @@ impl<'a> Window<'a> {
         let spread = if random.chance(0.2) { 0.3 } else { 0.12 };
         let direction = Point::towards(capture.radians - radians + random.normal(spread));
         let half = |side: usize| Point::new(0.5, 0.5) * side as f32;
-        let origin = half(CAPTURE_SIDE) + random.offset(6.0) - half(WINDOW_SIDE).turned(direction);
+        let origin = half(CAPTURE_SIDE) + random.offset(6.0) - half(WINDOW_SIDE).rotated(direction);
         Self { capture, view: capture.picture.view(capture.radians, random), origin, direction }
     }
 
     fn to_view(&self, pixel: Point) -> Point {
-        self.origin + pixel.turned(self.direction)
+        self.origin + pixel.rotated(self.direction)
     }
 
     fn of_view(&self, pixel: Point) -> Point {
-        (pixel - self.origin).turned_back(self.direction)
+        (pixel - self.origin).rotated_back(self.direction)
     }
 
     pub fn pixels(&self) -> Plane {

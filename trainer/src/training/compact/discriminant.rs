@@ -1,6 +1,5 @@
 //! The projection that best parts fingers, in closed form, from pairs of impressions.
 
-use anyhow::{Context, Result};
 use nalgebra::{DMatrix, DVector};
 
 /// Added to every direction's variation within a finger, as a share of the mean, so that a
@@ -45,15 +44,16 @@ impl Scatter {
         self.pairs += pairs.len();
     }
 
-    /// The `outputs` directions in which fingers differ most for how much impressions do.
-    pub fn solve(&self, outputs: usize) -> Result<Projection> {
+    /// The `outputs` directions in which fingers differ most for how much impressions do. `None` if
+    /// the vectors were not finite.
+    pub fn solve(&self, outputs: usize) -> Option<Projection> {
         let (len, count) = (self.sum.len(), self.pairs.max(1) as f64);
         let mean = &self.sum / count;
         let floor =
             DMatrix::identity(len, len) * (SHRINKAGE * self.within.trace() / (count * len as f64) + 1e-12);
         let total = self.total.clone() / count - &mean * mean.transpose() + &floor;
         let root = (&self.within / count + floor).cholesky().and_then(|factors| factors.l().try_inverse());
-        let whiten = root.context("the prints' descriptors are not finite")?;
+        let whiten = root?;
         let eigen = (&whiten * total * whiten.transpose()).symmetric_eigen();
         let mut order: Vec<usize> = (0..len).collect();
         order.sort_by(|&a, &b| eigen.eigenvalues[b].total_cmp(&eigen.eigenvalues[a]));
@@ -65,7 +65,7 @@ impl Scatter {
         let directions = DMatrix::from_columns(&order[..outputs].iter().map(direction).collect::<Vec<_>>());
         let project = directions.transpose() * whiten;
         let single = |values: &[f64]| values.iter().map(|&value| value as f32).collect();
-        Ok(Projection { bias: single((-&project * mean).as_slice()), weight: single(project.as_slice()) })
+        Some(Projection { bias: single((-&project * mean).as_slice()), weight: single(project.as_slice()) })
     }
 }
 

@@ -114,6 +114,5 @@ impl Task for CompactTask {
         }
         let (network, batches) = (Self::load(best, &self.device)?, self.feed(1).batches(steps));
         refit::projections(network, batches, (embedding_fingers, self.sizes.anchors), &self.device, in_time)
-            .map(Some)
     }
 }

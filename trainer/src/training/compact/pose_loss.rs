@@ -3,7 +3,7 @@
 use burn::tensor::activation::log_softmax;
 use burn::tensor::{Device, Tensor};
 use ridgeprint::geometry::wrap_radians;
-use ridgeprint::network::compact::{Aligner, TURNS, VOTE_STRIDE, Votes, turn_radians};
+use ridgeprint::network::compact::{Aligner, ROTATIONS, VOTE_STRIDE, Votes, rotation_radians};
 use ridgeprint::network::tensor;
 
 use super::batch::Images;
@@ -61,8 +61,8 @@ impl PoseTargets {
             Tensor::cat(vec![opinion.clone(), votes.pooled(opinion).unsqueeze_dim(1)], 1)
         };
 
-        let rotation =
-            log_softmax(with_mean(&votes.turn), 2) * tensor(self.rotations, [images, 1, TURNS], device);
+        let rotation = log_softmax(with_mean(&votes.rotation), 2)
+            * tensor(self.rotations, [images, 1, ROTATIONS], device);
         let error = (with_mean(&votes.centre) - tensor(self.centres, [images, 1, 2], device)) / CENTRE_UNIT;
         let outline = cross_entropy(votes.mask.clone(), tensor(self.mask, [images, VOTES, 1], device));
         vec![
@@ -84,9 +84,9 @@ fn apart(grids: Tensor<4>) -> Tensor<4> {
     halves.reshape([2 * count, down, across / 2, channels])
 }
 
-fn soft_label(radians: f32) -> [f32; TURNS] {
-    let deviations = |step| wrap_radians(turn_radians(step) - radians) / DIRECTION_SPREAD_RADIANS;
-    let bell: [f32; TURNS] = std::array::from_fn(|step| (-0.5 * deviations(step).powi(2)).exp());
+fn soft_label(radians: f32) -> [f32; ROTATIONS] {
+    let deviations = |step| wrap_radians(rotation_radians(step) - radians) / DIRECTION_SPREAD_RADIANS;
+    let bell: [f32; ROTATIONS] = std::array::from_fn(|step| (-0.5 * deviations(step).powi(2)).exp());
     let total: f32 = bell.iter().sum();
     bell.map(|height| height / total)
 }

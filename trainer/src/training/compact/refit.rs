@@ -20,14 +20,15 @@ use crate::training::task::Batches;
 const HURRIED_FINGERS: u64 = 64;
 const BRANCHES: [&str; 2] = ["embedder.texture", "embedder.minutiae"];
 
-/// The weights of `network` with projections that are fitted to so many `fingers` of the `batches`.
+/// The weights of `network` with projections that are fitted to so many `fingers` of the `batches`;
+/// `None` if its features overflow.
 pub fn projections(
     network: Network,
     mut batches: Batches<Batch>,
     (fingers, anchors): (u64, usize),
     device: &Device,
     in_time: &dyn Fn() -> bool,
-) -> Result<Weights> {
+) -> Result<Option<Weights>> {
     let bar = progress::bar(fingers, 0, "fingers for the embedding");
     let mut scatters = BRANCHES.map(|_| Scatter::new(anchors));
     while bar.position() < if in_time() { fingers } else { fingers.min(HURRIED_FINGERS) } {
@@ -41,11 +42,12 @@ pub fn projections(
         bar.inc(batch.fingers as u64);
     }
     let solved =
-        scatters.par_iter().map(|scatter| scatter.solve(EMBEDDING_LEN / 2)).collect::<Result<Vec<_>>>()?;
+        scatters.par_iter().map(|scatter| scatter.solve(EMBEDDING_LEN / 2)).collect::<Option<Vec<_>>>();
+    let Some(solved) = solved else { return Ok(None) };
     let mut named = BTreeMap::new();
     for (branch, Projection { weight, bias }) in BRANCHES.iter().zip(solved) {
         named
             .extend([(format!("{branch}.project.weight"), weight), (format!("{branch}.project.bias"), bias)]);
     }
-    Ok(network.with_weights(|path, _| named.remove(path)).weights())
+    Ok(Some(network.with_weights(|path, _| named.remove(path)).weights()))
 }

@@ -59,11 +59,11 @@ impl Example {
 
         let (from, to) = (last * 0.5, Point::new(0.5, 0.5) * (INPUT_SIDE - 1) as f32 + shift);
         let input = Plane::from_fn(INPUT_SIDE, INPUT_SIDE, |pixel| {
-            let point = from + (pixel - to).turned_back(direction);
+            let point = from + (pixel - to).rotated_back(direction);
             if is_kept(point) { (print.at(point) + brightening).clamp(-2.0, 0.0) } else { 0.0 }
         });
         let kept = minutiae.iter().filter(|minutia| is_kept(minutia.position));
-        let minutiae = kept.map(|minutia| minutia.moved(|point| to + (point - from).turned(direction)));
+        let minutiae = kept.map(|minutia| minutia.moved(|point| to + (point - from).rotated(direction)));
         Self { finger, input, minutiae: minutiae.collect() }
     }
 }
