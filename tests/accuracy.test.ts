@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
-import { evaluationSets, json, needsData, sample, scratch } from "./support.ts";
+import { DATA, evaluationSets, json, needsData, refuses, sample, scratch } from "./support.ts";
 
 /** As the model card has them. */
 const EER = {
@@ -68,4 +68,10 @@ test("real prints hold up in any placement, and small ones keep the score's prom
   }
   assert.ok(conditions.at(-1).fnmr_at_40 < conditions[0].fnmr_at_40, "dropping poor prints must lower FNMR");
   assert.ok(minutiae.precision > 0.92 && minutiae.recall > 0.75, JSON.stringify(minutiae));
+});
+
+test("a reader's image of several real fingers is refused, and a rolled finger is not", needsData, () => {
+  for (const name of ["two_fingers.png", "slap.wsq"])
+    refuses(["extract", join(DATA, "cases", name), "-o", scratch()], /several fingers/);
+  assert.equal(json("extract", join(DATA, "formats/rolled.wsq"), "-o", scratch()).length, 1);
 });

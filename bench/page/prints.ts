@@ -14,7 +14,7 @@ export async function bytesAt(url: string): Promise<Uint8Array<ArrayBuffer>> {
 
 /** For `catch`: a print that is refused gives nothing, and any other failure stands. */
 export function unlessRefused(error: unknown): undefined {
-  const refusals = ["blank-image", "no-fingerprint", "wrong-dpi"];
+  const refusals = ["blank-image", "no-fingerprint", "several-fingers", "wrong-dpi"];
   if (error instanceof RidgeprintError && refusals.includes(error.code)) return undefined;
   throw error;
 }

@@ -25,6 +25,9 @@ pub enum Error {
     /// The image shows something other than a finger, or too little of one.
     #[error("no fingerprint was found in the image; capture again with more of the finger on the reader")]
     NoFingerprint,
+    /// The image shows more than one finger, and a template of it would match each.
+    #[error("the image shows several fingers; capture one finger alone, or crop the image to one")]
+    SeveralFingers,
     /// The image shows a finger, at another resolution than the one stated or assumed.
     #[error(
         "the ridges' spacing is impossible at {assumed} dpi, and suggests about {likely}; give the image's true dpi"
@@ -120,6 +123,7 @@ impl Error {
             Self::InvalidDpi(_) => "invalid-dpi",
             Self::BlankImage => "blank-image",
             Self::NoFingerprint => "no-fingerprint",
+            Self::SeveralFingers => "several-fingers",
             Self::WrongDpi { .. } => "wrong-dpi",
             Self::InvalidTemplate(_) => "invalid-template",
             Self::ModelMismatch { .. } => "model-mismatch",

@@ -7,6 +7,7 @@ export type ErrorCode =
   | "wrong-dpi"
   | "blank-image"
   | "no-fingerprint"
+  | "several-fingers"
   | "reader-failed"
   | "invalid-template"
   | "model-mismatch"

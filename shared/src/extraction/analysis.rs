@@ -37,6 +37,8 @@ pub struct Analysis {
     pub image_size: [usize; 2],
     /// The resolution that the image was taken to have.
     pub dpi: Dpi,
+    /// Whether the image has other fingers too, and so is to be refused.
+    pub(super) is_one_of_several: bool,
 }
 
 impl Analysis {

@@ -4,7 +4,7 @@ use burn::tensor::{Device, Tensor};
 
 use super::detector::is_fingerprint;
 use super::view::{View, read_cells};
-use super::{Analysis, Window, locate};
+use super::{Analysis, Pose, Window, locate};
 use crate::geometry::Point;
 use crate::image::{Image, Plane, Preprocessing};
 use crate::minutiae::MapLayout;
@@ -24,24 +24,23 @@ impl DenseExtractor<'_> {
     /// encode. `None` if it shows no fingerprint.
     pub async fn extract(&self, image: &Image, input: Plane) -> Result<Option<Analysis>> {
         let input = input.into_tensor(self.device);
-        let poses = locate(self.network.aligner.as_ref(), input.clone()).await?;
-        let Some(&likeliest) = poses.first() else { return Ok(None) };
+        let pose = locate(self.network.aligner.as_ref(), input.clone()).await?;
+        let Some(&likeliest) = pose.windows.first() else { return Ok(None) };
         let view = View::describe(self.network, likeliest, input.clone()).await?;
         if !is_fingerprint(view.detector_logit, &view.cells, &view.aligned) {
             return Ok(None);
         }
-        let second_pose = poses.get(1).copied();
-        let second_cells = self.cells_under(second_pose, input).await?;
+        let second_cells = self.cells_under(pose.windows.get(1), input).await?;
         let template = Template::new(self.model, &view.embedding, [&view.cells, &second_cells]);
-        Ok(template.map(|template| self.analysis(image, template, view, second_pose)))
+        Ok(template.map(|template| self.analysis(image, template, view, &pose)))
     }
 
-    async fn cells_under(&self, pose: Option<Window>, input: Tensor<4>) -> Result<Vec<Cell>> {
+    async fn cells_under(&self, pose: Option<&Window>, input: Tensor<4>) -> Result<Vec<Cell>> {
         let Some(window) = pose else { return Ok(Vec::new()) };
-        read_cells(&window, &self.network.trunk.forward(window.cut(input))).await
+        read_cells(window, &self.network.trunk.forward(window.cut(input))).await
     }
 
-    fn analysis(&self, image: &Image, template: Template, view: View, second: Option<Window>) -> Analysis {
+    fn analysis(&self, image: &Image, template: Template, view: View, pose: &Pose) -> Analysis {
         let aligned_minutiae = minutiae(&view);
         let View { window, aligned, cells, .. } = view;
         let to_image = |pixel| image.pixel_at(window.to_input(pixel), self.preprocessing.dpi);
@@ -51,7 +50,8 @@ impl DenseExtractor<'_> {
             template,
             aligned,
             window,
-            second_pose: second.map(|second| second.transform_to(&window)),
+            is_one_of_several: pose.is_one_of_several,
+            second_pose: pose.windows.get(1).map(|second| second.transform_to(&window)),
             cells,
             minutiae: aligned_minutiae.iter().map(|minutia| minutia.moved(to_image)).collect(),
             aligned_minutiae,

@@ -42,6 +42,7 @@ pub async fn extract(
             .ok_or(Error::NoFingerprint)?,
         aligned,
         window,
+        is_one_of_several: false,
         second_pose: None,
         cells: Vec::new(),
         minutiae: aligned_minutiae.iter().map(|minutia| minutia.moved(to_image)).collect(),

@@ -2,6 +2,7 @@
 
 mod advice;
 mod analysis;
+mod crowding;
 mod dense;
 mod detector;
 mod direction;
@@ -25,7 +26,7 @@ use crate::{Error, Model, ModelId, Result};
 pub use advice::Advice;
 pub use analysis::Analysis;
 use dense::DenseExtractor;
-pub use pose::locate;
+pub use pose::{Pose, locate};
 pub use view::read_cells;
 pub use window::Window;
 
@@ -71,7 +72,9 @@ impl Extractor {
         match &self.network {
             Network::Compact(network) => {
                 let extractor = DenseExtractor { network, preprocessing, model, device };
-                extractor.check_scale(image, extractor.extract(image, input).await?).await
+                // A print at too fine a resolution can look like several, so the scale is checked first.
+                let analysis = extractor.check_scale(image, extractor.extract(image, input).await?).await?;
+                if analysis.is_one_of_several { Err(Error::SeveralFingers) } else { Ok(analysis) }
             }
             #[cfg(feature = "paper")]
             Network::Paper(network) => {

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use burn::tensor::Tensor;
 
+use super::crowding::clearest_of_several;
 use super::direction::directions;
 use super::read_back::read_back;
 use super::window::{LARGEST_CELLS, Window};
@@ -15,22 +16,39 @@ use crate::template::CELL_STRIDE;
 /// Cells are kept this far beyond the outermost votes on the finger, in input pixels.
 const MARGIN: f32 = 11.0;
 
-/// The upright windows over the finger in `input`, the likeliest first: none if there is no
-/// finger, and two if the aligner is unsure which way is up. With no aligner it is the middle.
-pub async fn locate(aligner: Option<&Aligner>, input: Tensor<4>) -> Result<Vec<Window>> {
+/// Where a finger lies.
+pub struct Pose {
+    /// The upright windows over it, the likeliest first: none if there is no finger, and two if the
+    /// aligner is unsure which way is up.
+    pub windows: Vec<Window>,
+    /// Whether there are others beside it.
+    pub is_one_of_several: bool,
+}
+
+/// Finds the finger in `input`. With no aligner it is taken to be upright in the middle.
+pub async fn locate(aligner: Option<&Aligner>, input: Tensor<4>) -> Result<Pose> {
     let [_, height, width, _] = input.dims();
-    let Some(aligner) = aligner else { return Ok(vec![Window::upright([width, height])]) };
+    let Some(aligner) = aligner else {
+        return Ok(Pose { windows: vec![Window::upright([width, height])], is_one_of_several: false });
+    };
     let votes = aligner.forward(input);
     let pooled = [&votes.rotation, &votes.centre].map(|opinion| votes.pooled(opinion).flatten(0, 1));
-    let each = [votes.place, votes.mask].map(|output| output.flatten(0, 2));
+    let each = [votes.place, votes.centre, votes.mask].map(|output| output.flatten(0, 2));
     let mut parts = read_back(pooled.into_iter().chain(each)).await?;
-    let [logits, centre, places, mask] = std::array::from_fn(|_| parts.next());
+    let [logits, centre, places, centres, mask] = std::array::from_fn(|_| parts.next());
 
     let point = |pair: &[f32]| Point::new(pair[0], pair[1]);
-    let on_finger = places.chunks(2).zip(mask).filter(|&(_, logit)| logit > 0.0);
-    let on_finger: Vec<Point> = on_finger.map(|(place, _)| point(place)).collect();
-    let windows = directions(&logits, on_finger.len()).into_iter();
-    Ok(windows.map_while(|direction| window_over(&on_finger, direction, point(&centre))).collect())
+    let on_finger = |pairs: Vec<f32>| -> Vec<Point> {
+        pairs.chunks(2).zip(&mask).filter(|&(_, &logit)| logit > 0.0).map(|(pair, _)| point(pair)).collect()
+    };
+    let (mut places, clearest) = (on_finger(places), clearest_of_several(&on_finger(centres)));
+    if let Some(kept) = &clearest {
+        places = places.into_iter().zip(kept).filter(|&(_, &kept)| kept).map(|(place, _)| place).collect();
+    }
+    let windows = directions(&logits, places.len())
+        .into_iter()
+        .map_while(|direction| window_over(&places, direction, point(&centre)));
+    Ok(Pose { windows: windows.collect(), is_one_of_several: clearest.is_some() })
 }
 
 /// The part of the largest window, laid about the middle of `places`, that reaches them all.

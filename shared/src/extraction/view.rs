@@ -87,7 +87,8 @@ mod tests {
             };
             let input =
                 Preprocessing::COMPACT.normalise(&Plane::from_fn(side, side, shade)).into_tensor(&device);
-            let window = pollster::block_on(locate(network.aligner.as_ref(), input.clone())).unwrap()[0];
+            let window =
+                pollster::block_on(locate(network.aligner.as_ref(), input.clone())).unwrap().windows[0];
             let [framed, alone] = [true, false].map(|in_frame| {
                 pollster::block_on(View::compute(&network, window, input.clone(), in_frame)).unwrap()
             });

@@ -9,8 +9,8 @@ use rayon::prelude::*;
 use super::{PairScores, REFUSED};
 
 /// How far above the impostors' median a wrong label must score, in distances from that median to their
-/// 95th percentile. For a normal distribution it is eight deviations.
-const IMPOSTOR_SPREADS: f32 = 5.0;
+/// 95th percentile. For a normal distribution it is five deviations.
+const IMPOSTOR_SPREADS: f32 = 3.0;
 
 /// A print that matches another finger as its own impressions would. Both are places in the set.
 #[derive(Clone, Copy, Debug, PartialEq)]

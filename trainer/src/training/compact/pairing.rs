@@ -34,7 +34,7 @@ impl Described {
     fn new(print: &mut RealPrint, network: &Network) -> Result<Self> {
         let window = Window::upright([print.input.width, print.input.height]);
         let input = print.input.clone().into_tensor(&Device::flex());
-        let guesses = pollster::block_on(locate(network.aligner.as_ref(), input.clone()))?;
+        let guesses = pollster::block_on(locate(network.aligner.as_ref(), input.clone()))?.windows;
         let lean =
             guesses.iter().map(|guess| guess.direction.radians()).find(|lean| lean.abs() < MOST_LEAN_RADIANS);
         (print.flow.lean, print.skin.lean) = (lean.unwrap_or(0.0), lean.unwrap_or(0.0));
