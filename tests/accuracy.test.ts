@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
-import { DATA, evaluationSets, json, needsData, refuses, sample, scratch } from "./support.ts";
+import { DATA, evaluationSets, json, needsData, refuses, run, sample, scratch } from "./support.ts";
 
 /** As the model card has them. */
 const EER = {
@@ -74,4 +74,10 @@ test("a reader's image of several real fingers is refused, and a rolled finger i
   for (const name of ["two_fingers.png", "slap.wsq"])
     refuses(["extract", join(DATA, "cases", name), "-o", scratch()], /several fingers/);
   assert.equal(json("extract", join(DATA, "formats/rolled.wsq"), "-o", scratch()).length, 1);
+});
+
+test("a real print's residue does not match it, alone or beside another's touch", needsData, () => {
+  const owner = join(DATA, "eval/fvc2002_db1_b/102_2.png");
+  refuses(["compare", join(DATA, "cases/residue_alone.png"), owner], /no fingerprint/);
+  assert.notEqual(run("compare", join(DATA, "cases/residue_beside_stranger.png"), owner).status, 0);
 });

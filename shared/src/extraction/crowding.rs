@@ -13,17 +13,14 @@ const FEWEST_VOTES: usize = 42;
 /// The most votes that are tried as the middle of a cluster, which keeps the time linear.
 const MOST_CANDIDATES: usize = 400;
 
-/// If the votes' `centres` are those of several fingers, whether each vote is for the clearest of them.
-pub fn clearest_of_several(centres: &[Point]) -> Option<Vec<bool>> {
+/// Whether the votes' `centres` are those of several fingers.
+pub fn are_several(centres: &[Point]) -> bool {
     let within = |a: Point, b: Point, distance: f32| (a - b).dot(a - b) < distance * distance;
     let support =
         |&candidate: &Point| centres.iter().filter(|&&centre| within(centre, candidate, AGREEMENT)).count();
     let candidates = centres.iter().step_by(centres.len().div_ceil(MOST_CANDIDATES).max(1));
     let clusters: Vec<(usize, Point)> =
         candidates.map(|candidate| (support(candidate), *candidate)).collect();
-    let &(_, clearest) = clusters.iter().max_by_key(|(votes, _)| votes)?;
-    let is_another =
-        |&(votes, centre): &(usize, Point)| votes >= FEWEST_VOTES && !within(centre, clearest, SEPARATION);
-    let is_for_clearest = |&centre: &Point| within(centre, clearest, SEPARATION / 2.0);
-    clusters.iter().any(is_another).then(|| centres.iter().map(is_for_clearest).collect())
+    let Some(&(_, clearest)) = clusters.iter().max_by_key(|(votes, _)| votes) else { return false };
+    clusters.iter().any(|&(votes, centre)| votes >= FEWEST_VOTES && !within(centre, clearest, SEPARATION))
 }

@@ -6,7 +6,7 @@ use crate::image::Plane;
 use crate::template::Cell;
 
 /// The least skin that is called a fingerprint: about 4.5 mm square.
-const FEWEST_CELLS: usize = 30;
+pub const FEWEST_CELLS: usize = 30;
 /// The head's logits summed over the cells, so that a small patch has to be surer than a large one.
 const LEAST_EVIDENCE: f32 = 175.0;
 /// Cells of one finger that lie this many apart are seldom alike. The typical cell's nearest stays

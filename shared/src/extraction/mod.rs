@@ -11,6 +11,7 @@ mod frame;
 mod global;
 mod pose;
 mod read_back;
+mod residue;
 mod ridges;
 mod scale;
 mod view;
@@ -67,14 +68,19 @@ impl Extractor {
     pub async fn analyse(&self, image: &Image) -> Result<Analysis> {
         let &Self { preprocessing, model, ref device, .. } = self;
         check_extent(image)?;
-        let input = preprocessing.apply(image);
+        let grey = image.resampled(preprocessing.dpi);
+        let input = preprocessing.normalise(&grey);
         check_detail(&input)?;
         match &self.network {
             Network::Compact(network) => {
                 let extractor = DenseExtractor { network, preprocessing, model, device };
                 // A print at too fine a resolution can look like several, so the scale is checked first.
                 let analysis = extractor.check_scale(image, extractor.extract(image, input).await?).await?;
-                if analysis.is_one_of_several { Err(Error::SeveralFingers) } else { Ok(analysis) }
+                if analysis.is_one_of_several {
+                    Err(Error::SeveralFingers)
+                } else {
+                    analysis.without_residue(&grey)
+                }
             }
             #[cfg(feature = "paper")]
             Network::Paper(network) => {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use burn::tensor::Tensor;
 
-use super::crowding::clearest_of_several;
+use super::crowding::are_several;
 use super::direction::directions;
 use super::read_back::read_back;
 use super::window::{LARGEST_CELLS, Window};
@@ -41,14 +41,11 @@ pub async fn locate(aligner: Option<&Aligner>, input: Tensor<4>) -> Result<Pose>
     let on_finger = |pairs: Vec<f32>| -> Vec<Point> {
         pairs.chunks(2).zip(&mask).filter(|&(_, &logit)| logit > 0.0).map(|(pair, _)| point(pair)).collect()
     };
-    let (mut places, clearest) = (on_finger(places), clearest_of_several(&on_finger(centres)));
-    if let Some(kept) = &clearest {
-        places = places.into_iter().zip(kept).filter(|&(_, &kept)| kept).map(|(place, _)| place).collect();
-    }
+    let (places, is_one_of_several) = (on_finger(places), are_several(&on_finger(centres)));
     let windows = directions(&logits, places.len())
         .into_iter()
         .map_while(|direction| window_over(&places, direction, point(&centre)));
-    Ok(Pose { windows: windows.collect(), is_one_of_several: clearest.is_some() })
+    Ok(Pose { windows: windows.collect(), is_one_of_several })
 }
 
 /// The part of the largest window, laid about the middle of `places`, that reaches them all.
