@@ -72,6 +72,11 @@ export function describe(thrown: unknown): string {
   return thrown instanceof Error ? thrown.message : String(thrown);
 }
 
+/** Whether this is the DOMException of that name. */
+export function isNamed(thrown: unknown, name: string): boolean {
+  return thrown instanceof Error && thrown.name === name;
+}
+
 /** What `onDamage` does unless it is given. */
 export function warn(error: RidgeprintError): void {
   console.warn(error);
@@ -90,13 +95,12 @@ export function about(subject: string, thrown: unknown, touch?: number): unknown
 /** What the browser's storage threw, with a code. */
 export function storageError(cause: unknown): RidgeprintError {
   if (cause instanceof RidgeprintError) return cause;
-  const name = cause instanceof Error ? cause.name : "";
-  if (name === "QuotaExceededError") {
+  if (isNamed(cause, "QuotaExceededError")) {
     const message =
       "the browser's storage is full, so this change was not stored; free some space and try again";
     return new RidgeprintError("storage-full", message, { cause });
   }
-  if (name === "SecurityError") {
+  if (isNamed(cause, "SecurityError")) {
     const message = `the browser forbids storage here (${describe(cause)}); allow this site to keep data`;
     return new RidgeprintError("storage-unavailable", message, { cause });
   }

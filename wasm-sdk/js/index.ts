@@ -5,6 +5,7 @@ export type { Engine, EngineOptions } from "./engine.js";
 export { RidgeprintError } from "./errors.js";
 export type { ErrorCode } from "./errors.js";
 export type { ImageFile, ImageSource, RawPixels, Resolution } from "./input.js";
+export { requestPersistence } from "./persistence.js";
 export { fromDigitalPersona } from "./readers/digitalpersona.js";
 export { fromMantra } from "./readers/mantra.js";
 export { fromSecuGen } from "./readers/secugen.js";

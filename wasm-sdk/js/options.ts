@@ -31,6 +31,7 @@ const TYPES = Object.entries({
   top: "number",
   replace: "boolean",
   passkey: "boolean",
+  persist: "boolean",
   throttle: "boolean",
   onDamage: "function",
 });

@@ -23,7 +23,7 @@ export async function openGallery(
   connection: Connection,
   model: string,
   name: string | undefined,
-  { from, onDamage = warn, signal }: GalleryOptions,
+  { from, persist = true, onDamage = warn, signal }: GalleryOptions,
 ): Promise<Gallery> {
   if (name !== undefined) checkedName(name);
   const file = from === undefined ? undefined : toBlob(from);
@@ -31,7 +31,7 @@ export async function openGallery(
     throw new RidgeprintError("invalid-gallery", "the file is empty; give one from save or ridgeprint index");
   const handle = connection.newHandle();
   const opened = await connection.call("openGallery", [handle, name, file, model], signal);
-  if (name !== undefined) void requestPersistence();
+  if (name !== undefined && persist) void requestPersistence();
   return new WorkerGallery(connection, handle, name, opened, onDamage);
 }
 

@@ -7,6 +7,8 @@ import type { Candidate } from "../types.js";
 export interface GalleryOptions extends CallOptions {
   /** A file from `save` or `ridgeprint index` to copy into a gallery that does not exist yet. */
   from?: Blob | Bytes | undefined;
+  /** `false` leaves it to you to call `requestPersistence`, for which Firefox prompts the user. */
+  persist?: boolean | undefined;
   /** Told of the damage that a search passes over. The default is a warning in the console. */
   onDamage?: ((error: RidgeprintError) => void) | undefined;
 }

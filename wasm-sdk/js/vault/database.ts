@@ -8,7 +8,7 @@ import {
 } from "idb";
 import { throwIfAborted } from "../abort.js";
 import type { Octets } from "../bytes.js";
-import { RidgeprintError, storageError } from "../errors.js";
+import { isNamed, RidgeprintError, storageError } from "../errors.js";
 import type { Lock } from "./lock.js";
 
 const VERSION = 1;
@@ -50,7 +50,7 @@ export class Database {
     try {
       return new Database(name, await openDB<Schema>(fullName, VERSION, { upgrade: createStores }));
     } catch (cause) {
-      if (!(cause instanceof Error && cause.name === "VersionError")) throw storageError(cause);
+      if (!isNamed(cause, "VersionError")) throw storageError(cause);
       throw new RidgeprintError(
         "invalid-vault",
         "a later release made this vault; upgrade Ridgeprint to open it",

@@ -1,5 +1,5 @@
 import { concat, type Octets, toHex, utf8 } from "../bytes.js";
-import { misuse } from "../errors.js";
+import { isNamed, misuse } from "../errors.js";
 
 /** Neither can be read out by a script. */
 export interface Keys {
@@ -12,6 +12,7 @@ export interface Keys {
 export const ITERATIONS = 600_000;
 const MIN_PASSPHRASE_LENGTH = 8;
 const NONCE_LENGTH = 12;
+const TAG_LENGTH = 16;
 
 const CIPHER = { name: "AES-GCM", length: 256 };
 const LOOKUP = { name: "HMAC", hash: "SHA-256", length: 256 };
@@ -70,13 +71,15 @@ export async function seal(keys: Keys, context: string, plain: Octets): Promise<
 
 /** Gives nothing for a wrong key or context, or for anything but what `seal` made. */
 export async function unseal(keys: Keys, context: string, sealed: unknown): Promise<Octets | undefined> {
-  if (!(sealed instanceof Uint8Array)) return undefined;
+  if (!(sealed instanceof Uint8Array) || sealed.length < NONCE_LENGTH + TAG_LENGTH) return undefined;
   const bytes = sealed as Octets;
   const gcm = { name: CIPHER.name, iv: bytes.subarray(0, NONCE_LENGTH), additionalData: utf8(context) };
   try {
     return new Uint8Array(await crypto.subtle.decrypt(gcm, keys.cipher, bytes.subarray(NONCE_LENGTH)));
-  } catch {
-    return undefined;
+  } catch (error) {
+    // Any other failure is the browser's. Taken for damage, it would have `removeDamaged` delete a whole entry.
+    if (isNamed(error, "OperationError")) return undefined;
+    throw error;
   }
 }
 

@@ -51,19 +51,35 @@ async function createKeys(
   return [{ kind: "device", keys }, keys];
 }
 
-export async function unlock(lock: Lock | undefined, options: VaultOptions): Promise<Keys> {
-  if (!lock || !Object.hasOwn(HOW_TO_OPEN, lock.kind)) throw damagedLock();
+export async function unlock(lock: Lock | null | undefined, options: VaultOptions): Promise<Keys> {
+  if (lock === null) throw unreadableLock();
+  if (!lock || !isWhole(lock)) throw damagedLock();
   const offered = options.passphrase !== undefined ? "passphrase" : options.passkey ? "passkey" : "device";
   if (offered !== lock.kind) throw new RidgeprintError("wrong-key", `this vault ${HOW_TO_OPEN[lock.kind]}`);
-  const keys = await keysOf(lock, options).catch((error: unknown) => {
-    throw error instanceof RidgeprintError ? error : damagedLock();
-  });
+  const keys = await keysOf(lock, options);
   if (await unseal(keys, "lock", lock.proof)) return keys;
   if (lock.kind === "device") throw damagedLock();
   throw new RidgeprintError(
     "wrong-key",
     `that is not this vault's ${lock.kind}; nothing was changed, so try again`,
   );
+}
+
+/** Damage is judged from the record alone, so that no failure to use it can lead anyone to destroy the vault. */
+function isWhole(lock: Lock): boolean {
+  const areBytes = (...values: unknown[]): boolean => values.every((value) => value instanceof Uint8Array);
+  switch (lock.kind) {
+    case "device": {
+      const keys = lock.keys as Partial<Keys> | undefined;
+      return areBytes(lock.proof) && keys?.cipher instanceof CryptoKey && keys.lookup instanceof CryptoKey;
+    }
+    case "passphrase":
+      return areBytes(lock.proof, lock.salt) && Number.isInteger(lock.iterations) && lock.iterations > 0;
+    case "passkey":
+      return areBytes(lock.proof, lock.salt, lock.credential);
+    default:
+      return false;
+  }
 }
 
 async function keysOf(lock: Lock, { passphrase = "", signal }: VaultOptions): Promise<Keys> {
@@ -75,6 +91,14 @@ async function keysOf(lock: Lock, { passphrase = "", signal }: VaultOptions): Pr
     case "passkey":
       return keysFromSecret(await passkeySecret(lock.credential, lock.salt, signal));
   }
+}
+
+/** Null is never stored. A browser gives it for a value that it cannot rebuild, such as a key that it cannot unwrap. */
+function unreadableLock(): RidgeprintError {
+  return new RidgeprintError(
+    "storage-failed",
+    "the browser could not read this vault's key; nothing was changed, so unlock the device or restart the browser, and try again",
+  );
 }
 
 function damagedLock(): RidgeprintError {

@@ -1,13 +1,13 @@
 import { throwIfAborted } from "../abort.js";
 import type { Connection } from "../connection.js";
-import { misuse } from "../errors.js";
+import { isNamed, misuse, RidgeprintError } from "../errors.js";
 import { Database } from "./database.js";
 import { checkedPassphrase, type Keys } from "./keys.js";
-import { createLock, unlock } from "./lock.js";
+import { createLock, type Lock, unlock } from "./lock.js";
 import type { Vault, VaultOptions } from "./types.js";
 import { OpenVault } from "./vault.js";
 
-const OPTIONS = ["passphrase", "passkey", "throttle", "onDamage", "signal"];
+const OPTIONS = ["passphrase", "passkey", "persist", "throttle", "onDamage", "signal"];
 
 export async function openVault(
   connection: Connection,
@@ -47,6 +47,22 @@ async function keysFor(database: Database, options: VaultOptions): Promise<Keys>
   }
   const { lock, keys } = await createLock(database.name, options);
   throwIfAborted(options.signal);
-  await database.write((transaction) => transaction.objectStore("lock").add(lock, "lock"));
+  await storeLock(database, lock);
   return keys;
+}
+
+/** Safari may refuse to store a key. One that it took and could not give back would lose every entry. */
+async function storeLock(database: Database, lock: Lock): Promise<void> {
+  try {
+    await database.write(async (transaction) => {
+      const store = transaction.objectStore("lock");
+      await store.add(lock, "lock");
+      if (!(await store.get("lock"))) throw new DOMException("the key cannot be read back", "DataCloneError");
+    });
+  } catch (cause) {
+    if (!isNamed(cause, "DataCloneError")) throw cause;
+    const message =
+      "this browser cannot store a key, so no vault was made; open it with a passphrase or a passkey";
+    throw new RidgeprintError("storage-unavailable", message, { cause });
+  }
 }

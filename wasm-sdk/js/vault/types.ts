@@ -10,6 +10,8 @@ export interface VaultOptions extends CallOptions {
   passphrase?: string;
   /** Derives the key from a passkey, which is created with the vault. Open it in answer to a click. */
   passkey?: boolean | undefined;
+  /** `false` leaves it to you to call `requestPersistence`, for which Firefox prompts the user. */
+  persist?: boolean | undefined;
   /** `false` stops slowing down repeated failures. */
   throttle?: boolean | undefined;
   /** Told of each damaged record that a call passes over. The default is a warning in the console. */
@@ -42,7 +44,7 @@ export interface VaultEntry {
 
 /** Enrolled fingers, encrypted in IndexedDB. Calls may overlap, in one tab or several. */
 export interface Vault {
-  /** Whether the browser has agreed not to evict this origin's storage. It may ask the user first. */
+  /** Whether, on opening, the browser agreed not to evict this origin's storage. It may ask the user first. */
   readonly persistent: Promise<boolean>;
   /** Stores 1 to 10 touches of one finger, under an id of 1 to 255 bytes of UTF-8. Three is a good number. */
   enroll(id: string, touches: readonly Print[], options?: EnrollOptions): Promise<VaultEntry>;

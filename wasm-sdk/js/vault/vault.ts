@@ -3,7 +3,7 @@ import type { Connection } from "../connection.js";
 import { warn } from "../errors.js";
 import { checkedId } from "../names.js";
 import { type CallOptions, checked, checkedTop, type SearchOptions, type VerifyOptions } from "../options.js";
-import { requestPersistence } from "../persistence.js";
+import { isPersistent, requestPersistence } from "../persistence.js";
 import { type Print, Probe } from "../probe.js";
 import type { Candidate, Comparison } from "../types.js";
 import { type Database, destroyDatabase } from "./database.js";
@@ -21,7 +21,7 @@ import { exportVault, importVault } from "./transfer.js";
 import type { EnrollOptions, ImportOptions, Vault, VaultEntry, VaultOptions } from "./types.js";
 
 export class OpenVault implements Vault {
-  readonly persistent = requestPersistence();
+  readonly persistent: Promise<boolean>;
   readonly #connection: Connection;
   readonly #database: Database;
   readonly #throttle: Throttle | undefined;
@@ -33,6 +33,7 @@ export class OpenVault implements Vault {
     const store = new Store(database, keys);
     const cache = new EntryCache(connection, store, () => onDamage(damagedEntry()));
     this.#parts = { connection, store, cache, models: new Models(connection, store, model), onDamage };
+    this.persistent = options.persist === false ? isPersistent() : requestPersistence();
     this.#connection = connection;
     this.#database = database;
     this.#throttle = options.throttle === false ? undefined : new Throttle(database);

@@ -1,12 +1,14 @@
 // Galleries in the origin private file system.
 
 import { toHex, utf8 } from "../bytes.js";
-import { RidgeprintError, storageError } from "../errors.js";
+import { isNamed, RidgeprintError, storageError } from "../errors.js";
 import type { GalleryFile } from "./gallery-file.js";
 
 const FOLDER = "ridgeprint-galleries";
 /** After a reload, the last page's worker may hold the file for a moment. */
 const PATIENCE_MS = [20, 50, 100, 200, 400, 800];
+/** What a file that is open elsewhere throws: by the standard, and in Safari. */
+const LOCKED = ["NoModificationAllowedError", "InvalidStateError"];
 
 /** Only a worker has these, so the DOM's types lack them. */
 interface SyncHandle {
@@ -51,21 +53,14 @@ async function whenFree<T>(
   name: string,
   use: (folder: FileSystemDirectoryHandle, fileName: string) => Promise<T>,
 ): Promise<T> {
-  const storage = (globalThis.navigator as Partial<Navigator> | undefined)?.storage;
-  if (!storage?.getDirectory) {
-    throw new RidgeprintError(
-      "storage-unavailable",
-      "a named gallery needs a browser page on HTTPS or localhost; here, open one with no name and keep what save gives",
-    );
-  }
+  const folder = await galleriesFolder();
   for (const pauseMs of [0, ...PATIENCE_MS]) {
     if (pauseMs > 0) await new Promise((resolve) => setTimeout(resolve, pauseMs));
     try {
-      const folder = await (await storage.getDirectory()).getDirectoryHandle(FOLDER, { create: true });
       // In hexadecimal, any name is a legal one, and names that differ in case stay apart.
       return await use(folder, toHex(utf8(name)));
     } catch (cause) {
-      if (!isNamed(cause, "NoModificationAllowedError")) throw storageError(cause);
+      if (!LOCKED.some((locked) => isNamed(cause, locked))) throw storageError(cause);
     }
   }
   throw new RidgeprintError(
@@ -74,6 +69,23 @@ async function whenFree<T>(
   );
 }
 
-function isNamed(thrown: unknown, name: string): boolean {
-  return thrown instanceof Error && thrown.name === name;
+async function galleriesFolder(): Promise<FileSystemDirectoryHandle> {
+  const storage = (globalThis.navigator as Partial<Navigator> | undefined)?.storage;
+  if (!storage?.getDirectory)
+    throw unavailable("needs a browser with a private file system, on HTTPS or localhost");
+  try {
+    const root = await storage.getDirectory().catch((cause: unknown) => {
+      throw isNamed(cause, "UnknownError")
+        ? unavailable("cannot be kept in a private window", { cause })
+        : cause;
+    });
+    return await root.getDirectoryHandle(FOLDER, { create: true });
+  } catch (cause) {
+    throw storageError(cause);
+  }
+}
+
+function unavailable(why: string, details?: ErrorOptions): RidgeprintError {
+  const message = `a named gallery ${why}; here, open one with no name and keep what save gives`;
+  return new RidgeprintError("storage-unavailable", message, details);
 }
