@@ -78,13 +78,15 @@ wasm-tools: wasm-target
 	@wasm-bindgen --version 2>/dev/null | grep -qF $(WASM_BINDGEN_VERSION) || \
 		cargo install wasm-bindgen-cli --version $(WASM_BINDGEN_VERSION) --bin wasm-bindgen --locked --debug --root $(TOOLS)
 
-# Chromium and Firefox for the browser tests, PostgreSQL with pgvector, and a software Vulkan driver
-# for the tests of GPU training.
+# Chromium, Firefox and WebKit for the browser tests, PostgreSQL with pgvector, and a software Vulkan
+# driver for the tests of GPU training.
 APT := $(if $(filter 0,$(shell id -u)),,sudo) apt-get -q
 test-tools:
 	@command -v "$${CHROMIUM:-chromium}" >/dev/null || { $(APT) update && $(APT) install -y chromium; }
 	@command -v "$${FIREFOX:-firefox-esr}" >/dev/null || command -v firefox >/dev/null || \
 		{ $(APT) update && $(APT) install -y firefox-esr; }
+	@command -v "$${WEBKIT_DRIVER:-WebKitWebDriver}" >/dev/null && command -v "$${XVFB:-Xvfb}" >/dev/null || \
+		{ $(APT) update && $(APT) install -y --no-install-recommends webkit2gtk-driver xvfb; }
 	@test -d "$${POSTGRES_BIN:-$(TOOLS)/postgres/bin}" || ! command -v micromamba >/dev/null || \
 		micromamba create -q -y -p $(TOOLS)/postgres -c conda-forge postgresql pgvector
 	@! command -v apt-get >/dev/null || dpkg -s mesa-vulkan-drivers >/dev/null 2>&1 || \

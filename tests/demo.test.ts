@@ -1,222 +1,198 @@
+// The demo's Compare, Search and How it works pages, and its offline copy, in each browser.
+
 import assert from "node:assert/strict";
-import { cpSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
-import { describe, test } from "node:test";
-import { serve } from "./chromium.ts";
-import { give, go, press, sees, shown, SITE, verdict, visit } from "./demo-site.ts";
-import { DATA, json, needsData, pgm, sample, scratch } from "./support.ts";
+import { test } from "node:test";
+import { eventually } from "./browsers.ts";
+import { FAULTS } from "./demo-host.ts";
+import { blank, inEachBrowser, print } from "./demo-visitor.ts";
 
-const blank = (name) => ({ name, mimeType: "", buffer: pgm(() => 1) });
-const zone = (page, index = 0) => shown(page, ".zone").nth(index);
+const SECOND = ".slot:nth-of-type(2)";
+const sides = (visitor, ...names) => visitor.lists(".slot h2", names);
+const pasteGoesTo = (visitor, name) =>
+  visitor.lists(".slot:has(.paste-mark).pasted-to h2, .paste-mark", [name, "A paste goes here"]);
 
-describe("Compare", () => {
-  test("each sample gives its verdict, and only a match has its regions joined", async (t) => {
-    const page = await visit(t, "compare");
-    const links = page.getByRole("img", { name: /^[1-9]\d+ matching regions/ });
-    for (const button of ["Different fingers", "Look-alike fingers"]) {
-      await press(page, "Same finger");
-      await verdict(page, "Same finger");
-      await sees(page, "Fewer than 1 in 100,000 pairs");
-      const painted = (canvas) =>
+inEachBrowser((visit) => {
+  test("Compare gives each sample's verdict, joins only a match's regions, and keeps a name as text", async (t) => {
+    const visitor = await visit(t, "compare");
+    const lineCrosses = () =>
+      shown(".links").some((canvas) =>
         canvas
           .getContext("2d")
           .getImageData(canvas.width / 2, 0, 1, canvas.height)
-          .data.some(Boolean);
-      assert.ok(await links.evaluate(painted), "no line crosses between the prints");
-      await press(page, button);
-      await verdict(page, "No match");
-      assert.equal(await links.count(), 0);
-      assert.equal(await page.getByRole("img", { name: /turned upright, with [1-9]\d minutiae/ }).count(), 2);
+          .data.some(Boolean),
+      );
+    for (const button of ["Different fingers", "Look-alike fingers"]) {
+      await visitor.press("Same finger");
+      await visitor.verdict("Same finger");
+      await visitor.sees(/Fewer than 1 in [\d,]+ pairs/);
+      await eventually(async () =>
+        assert.ok(await visitor.run(lineCrosses), "no line crosses between the prints"),
+      );
+      await visitor.press(button);
+      await visitor.verdict("No match");
+      await visitor.lists(".links", []);
+      await visitor.sees(/[1-9]\d minutiae.* [1-9]\d minutiae/, ".status");
+    }
+    await visitor.choose("Second print: choose a file", blank("<b>blank.pgm"));
+    await visitor.sees("<b>blank.pgm: the image is blank");
+    await visitor.verdict("No verdict");
+    await visitor.lists("b, .scale, .links", []);
+  });
+
+  test("each paste fills the side that is marked, never beside a sample, and a side can be cleared", async (t) => {
+    const visitor = await visit(t, "compare");
+    await visitor.choose("First print: choose a file", print("1_1"));
+    await pasteGoesTo(visitor, "Second print");
+    await visitor.paste(print("1_2"));
+    await sides(visitor, "1_1.png", "1_2.png");
+    await visitor.verdict("Same finger");
+    await visitor.press("First print: clear");
+    await visitor.verdict("Waiting for two prints");
+    await pasteGoesTo(visitor, "First print");
+
+    await visitor.press("Same finger");
+    await visitor.verdict("Same finger");
+    await visitor.paste(print("3_1"));
+    await sides(visitor, "3_1.png", "Second print");
+    await visitor.paste(print("1_1"));
+    await sides(visitor, "3_1.png", "1_1.png");
+    await visitor.verdict("No match");
+
+    await visitor.drop("h1", print("1_2"), print("1_1"), print("2_1"), print("3_1"));
+    await visitor.verdict("Same finger");
+    await visitor.sees("2_1.png and 1 other file were left out.");
+  });
+
+  test("a typed resolution belongs to one file", async (t) => {
+    const visitor = await visit(t, "compare");
+    await visitor.type("Second print: resolution in dpi", "530", "Enter");
+    await visitor.drop("h1", print("1_1"), print("3_1"));
+    await visitor.sees("530 dpi", SECOND);
+    await visitor.type("Second print: resolution in dpi", "470", "Tab");
+    await visitor.sees("470 dpi", SECOND);
+    await visitor.drop(SECOND, print("1_2"));
+    await visitor.verdict("Same finger");
+    await visitor.sees("500 dpi", SECOND);
+    assert.equal(await visitor.value("Second print: resolution in dpi"), "");
+  });
+
+  test("Search", async (t) => {
+    const visitor = await visit(t, "search");
+
+    await t.test("finds each sample's finger", async () => {
+      for (const finger of [154, 167, 128, 182]) {
+        await visitor.press("Someone in the gallery");
+        await visitor.verdict(`Found: Synthetic finger ${finger}`);
+      }
+      await visitor.sees("100 prints searched");
+    });
+
+    await t.test("adds prints at their own resolution, seeks a pasted one, and removes them", async () => {
+      await visitor.paste(print("3_1"));
+      await visitor.verdict("No match in the gallery");
+      await visitor.type("Print to search for: resolution in dpi", "1000", "Enter");
+      await visitor.choose("Add your own prints", print("1_1", "mine.png"));
+      await visitor.lists(".own small", ["mine.png"]);
+      await visitor.paste(print("1_2"));
+      await visitor.verdict("Found: mine.png");
+      await visitor.sees("101 prints searched");
+      await visitor.press("Remove mine.png");
+      await visitor.verdict("No match in the gallery");
+      await visitor.sees("100 prints searched");
+    });
+
+    await t.test("names every bad file of every batch, and counts and cancels a long one", async () => {
+      const bad = Array.from({ length: 9 }, (_, index) => blank(`bad ${index}.pgm`));
+      await visitor.drop(".gallery", ...bad, { ...print("1_1"), copies: 500 });
+      await visitor.sees(/Read [1-9]\d+ of 509 files/);
+      await visitor.press("Cancel");
+      await visitor.lists(".progress", []);
+      await visitor.drop(".gallery", blank("last.pgm"));
+      await visitor.sees("10 files could not be added.");
+      const named = (await visitor.texts(".report li")).map((line) => line.split(":")[0]);
+      assert.deepEqual(named, [...bad.map(({ name }) => name), "last.pgm"]);
+      const added = (await visitor.texts(".own li")).length;
+      assert.ok(added > 0 && added < 500, `${added} were added`);
+      await visitor.sees(`${100 + added} prints searched`);
+      await visitor.press("Remove all my prints");
+      await visitor.press("Yes, remove");
+      await visitor.verdict("No match in the gallery");
+      await visitor.lists(".own li, .report", []);
+    });
+
+    await t.test("stops adding, and keeps nothing, when everything is erased", async () => {
+      await visitor.drop(".gallery", { ...print("1_1"), copies: 500 });
+      await visitor.sees("1_1.png", ".own");
+      await visitor.go("Enrol and verify");
+      await visitor.press("Erase everything");
+      await visitor.press("Yes, erase");
+      await visitor.sees("Everything is erased");
+      await visitor.go("Search");
+      await visitor.paste(print("1_2"));
+      await visitor.verdict("No match in the gallery");
+      await visitor.lists(".own li, .progress", []);
+    });
+  });
+
+  test("How it works follows the print given on another page, and keeps it through a change of backend", async (t) => {
+    const visitor = await visit(t, "compare");
+    await visitor.paste(print("1_2"));
+    await visitor.sees(/Quality \d+/);
+    await visitor.go("How it works");
+    await visitor.sees("352 × 416 pixels");
+    const timed = /^Runs on the CPU.*Extraction [\d.]+ ms Comparison (under )?[\d.]+ ms$/;
+    await visitor.sees(timed, ".timings > *");
+    await visitor.lists(".stages canvas", ["", "", "", ""]);
+    await visitor.run(() => void Object.defineProperty(navigator, "gpu", { value: undefined }));
+    await visitor.press("Time WebGPU");
+    await visitor.lists(".timings dd", ["this browser has no WebGPU"]);
+    await visitor.press("Time the CPU");
+    await visitor.sees(timed, ".timings > *");
+    await visitor.go("Compare");
+    await sides(visitor, "1_2.png", "Second print");
+  });
+
+  test("a file that does not load is explained to a visitor, until the next thing works", async (t) => {
+    const visitor = await visit(t, "compare");
+    visitor.host.fault = () => FAULTS["answers 503"];
+    await visitor.press("Same finger");
+    await visitor.lists("#trouble", [
+      "The samples could not be loaded: check the connection, and try again.",
+    ]);
+    await visitor.paste(print("1_1"));
+    await visitor.lists(".banner:not(:empty)", []);
+
+    visitor.host.fault = (name) => name.endsWith("model.safetensors") && FAULTS["answers 503"];
+    await visitor.reload(/could not start: part of this site could not be loaded; check the connection/);
+    await visitor.paste(print("1_1"));
+    await visitor.verdict("No verdict");
+    assert.doesNotMatch((await visitor.texts("body"))[0], /assetsUrl|dist|HTTP/);
+  });
+
+  test("the saved copy loads whenever the host fails, and a new build takes its place whole", async (t) => {
+    const visitor = await visit(t, "compare", { offline: true });
+    await visitor.sees("Ready to work offline");
+    const works = async (heading, verdict) => {
+      await visitor.reload();
+      await visitor.lists("h1", [heading]);
+      await visitor.press("Different fingers");
+      await visitor.verdict(verdict);
+    };
+    const saved = () => visitor.run(() => caches.keys());
+    const [old] = await saved();
+    const build = old.split(" ").at(-1);
+    visitor.host.edit = (text) =>
+      text
+        .replaceAll(build, "newer")
+        .replace("Are these the same finger?", "Newer")
+        .replace('"No match"', '"Not alike"');
+    await works("Newer", "Not alike");
+    await visitor.run(async () => void (await (await navigator.serviceWorker.ready).update()));
+    await eventually(async () => assert.deepEqual(await saved(), [old.replace(build, "newer")]));
+
+    for (const [way, fault] of Object.entries(FAULTS)) {
+      visitor.host.fault = () => fault;
+      await t.test(`when it ${way}`, () => works("Newer", "Not alike"));
     }
   });
-
-  test("real prints, pasted and dropped, get the right answer with no request", needsData, async (t) => {
-    const page = await visit(t, "compare");
-    const requests = [];
-    page.context().on("request", (request) => requests.push(request.url()));
-    const print = (name) => join(DATA, "eval/fvc2002_db1_b", `${name}.png`);
-    await give(page.locator("body"), print("101_1"), "paste");
-    await give(page.locator("body"), print("101_2"), "paste");
-    await verdict(page, "Same finger");
-    await give(zone(page, 1), print("102_1"));
-    await verdict(page, "No match");
-    assert.deepEqual(requests, []);
-  });
-
-  test("a blank image takes the verdict away, and its name stays text", async (t) => {
-    const page = await visit(t, "compare");
-    await press(page, "Same finger");
-    await verdict(page, "Same finger");
-    await page.getByLabel("Second print: choose a file").setInputFiles(blank("<b>blank.pgm"));
-    await sees(page, "<b>blank.pgm: the image is blank");
-    await verdict(page, "No verdict");
-    assert.equal(await page.locator("b").or(shown(page, ".figures, .links")).count(), 0);
-  });
-});
-
-describe("Enrol and verify", () => {
-  const enrolment = (page) => page.locator(".enrolment");
-  const touch = (page, name) => press(page.locator(".verification"), name);
-
-  async function addTouches(page, ...fingers) {
-    for (const [index, finger] of fingers.entries()) {
-      await press(enrolment(page), finger);
-      await page.getByRole("button", { name: `Discard touch ${index + 1}` }).waitFor();
-    }
-  }
-
-  async function enrol(page, name, ...fingers) {
-    await addTouches(page, ...fingers);
-    await page.getByLabel("Name").fill(name);
-    await page.keyboard.press("Enter");
-    await page.getByRole("button", { name: `Remove ${name}` }).waitFor();
-  }
-
-  test("a finger is verified and identified after a reload, until it is removed", async (t) => {
-    const page = await visit(t, "enrol");
-    await enrol(page, "<b>Ada", "Finger A", "Finger A", "Finger A");
-    await enrol(page, "Ben", "Finger B");
-    await page.reload();
-    await sees(page, "3 touches");
-    await touch(page, "Finger B");
-    await verdict(page, "This is Ben");
-    await page.getByLabel("Claims to be").selectOption("<b>Ada");
-    await verdict(page, "No match for <b>Ada");
-    await touch(page, "Finger A");
-    await verdict(page, "This is <b>Ada");
-    assert.equal(await page.locator("b").count(), 0);
-    await press(page, "Remove <b>Ada");
-    await verdict(page, "Waiting for a touch");
-    await touch(page, "Finger A");
-    await verdict(page, "No one enrolled matches");
-  });
-
-  test("a poor touch gets guidance, and touches of two fingers are not enrolled", async (t) => {
-    const page = await visit(t, "enrol");
-    await press(page, "Poor touch");
-    await sees(page, /^Touch 1 is weak: .+; /);
-    await press(page, "Discard touch 1");
-    await addTouches(page, "Finger A", "Finger A", "Finger B");
-    await page.getByLabel("Name").fill("Ada");
-    await press(page, "Enrol");
-    await sees(page, "Not enrolled");
-    assert.equal(await page.locator(".touches canvas").count(), 2);
-    await press(page, "Enrol");
-    await sees(page, "Ada is enrolled, from 2 touches");
-    await page.getByLabel("Name").fill("Ada");
-    await page.getByRole("button", { name: "Replace enrolment" }).waitFor();
-  });
-
-  test("one button erases the vault, and the prints on every page", async (t) => {
-    const page = await visit(t, "compare");
-    await give(zone(page), sample("3_1"));
-    await sees(page, /Quality\s\d+/);
-    await go(page, "Enrol and verify");
-    await enrol(page, "Ada", "Finger A");
-    const databases = () => page.evaluate(async () => (await indexedDB.databases()).length);
-    assert.equal(await databases(), 1);
-    await press(page, "Erase everything");
-    await sees(page, "Everything is erased");
-    assert.equal(await databases(), 0);
-    await go(page, "Compare");
-    await sees(page, "First print");
-    await go(page, "How it works");
-    await sees(page, "Synthetic finger 1, touch 1");
-    await go(page, "Enrol and verify");
-    await page.reload();
-    await sees(page, "No one is enrolled");
-  });
-});
-
-test("Search finds each sample's finger, and an impostor only while that print is added", async (t) => {
-  const page = await visit(t, "search");
-  for (const finger of [154, 167, 128, 182]) {
-    await press(page, "Someone in the gallery");
-    await verdict(page, `Found: Synthetic finger ${finger}`);
-  }
-  await sees(page, "100 prints searched");
-  await give(zone(page), sample("1_2"));
-  await verdict(page, "No match in the gallery");
-
-  const own = { name: "mine.png", mimeType: "", buffer: readFileSync(sample("1_1")) };
-  await page.getByLabel("Add your own prints").setInputFiles([blank("blank.pgm"), own]);
-  await verdict(page, "Found: mine.png");
-  await sees(page, "blank.pgm: the image is blank");
-
-  await go(page, "Enrol and verify");
-  await press(page, "Erase everything");
-  await go(page, "Search");
-  await give(zone(page), sample("1_2"));
-  await verdict(page, "No match in the gallery");
-});
-
-test("How it works follows the print given on another page, and saves its template", async (t) => {
-  const page = await visit(t, "compare");
-  await give(zone(page), sample("1_2"));
-  await sees(page, /Quality\s\d+/);
-  await go(page, "Enrol and verify");
-  await sees(page, "No one is enrolled");
-  await go(page, "How it works");
-  await sees(page, "1_2.png");
-  await sees(page, "352 × 416 pixels");
-  await page
-    .locator(".timings", { hasText: /Runs onthe CPU.*Extraction[\d.]+\sms.*Comparison(under )?[\d.]+\sms/ })
-    .waitFor();
-  assert.equal(await shown(page, ".stages canvas").count(), 4);
-  const [download] = await Promise.all([page.waitForEvent("download"), go(page, "Save the template")]);
-  assert.equal(json("compare", await download.path(), sample("1_1")).match, true);
-});
-
-test("the keyboard alone gets a verdict, and no page is wider than a small phone", async (t) => {
-  const page = await visit(t, "compare", { viewport: { width: 320, height: 640 } });
-  const tabTo = async (name) => {
-    for (let presses = 0; presses < 30; presses++) {
-      await page.keyboard.press("Tab");
-      if ((await page.evaluate(() => document.activeElement.textContent)) === name) return;
-    }
-    assert.fail(`the Tab key does not reach ${name}`);
-  };
-  await tabTo("Same finger");
-  await page.keyboard.press("Enter");
-  await verdict(page, "Same finger");
-  for (const name of ["Enrol and verify", "How it works", "Compare", "Search"]) {
-    await tabTo(name);
-    await page.keyboard.press("Enter");
-    await page.locator("h1:focus").waitFor();
-    assert.equal(await page.title(), `${name} · Ridgeprint`);
-    assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 320, name);
-  }
-});
-
-test("the site works offline after one visit, and a new build takes the old one's place", async (t) => {
-  const host = scratch();
-  const site = join(host, "demo");
-  cpSync(SITE, site, { recursive: true, filter: (path) => !path.endsWith("webgpu.wasm") });
-  const edit = (name, from, to) =>
-    writeFileSync(join(site, name), readFileSync(join(site, name), "utf8").replace(from, to));
-  // The server is really stopped, since emulating offline does not reach a service worker.
-  let server = await serve(host);
-  t.after(() => server.close());
-  const page = await visit(t, "compare", { url: `${server.url}demo/`, serviceWorkers: "allow" });
-  await sees(page, "Ready to work offline");
-  await server.close();
-  await page.reload();
-  await press(page, "Same finger");
-  await verdict(page, "Same finger");
-
-  const [old] = await page.evaluate(() => caches.keys());
-  edit("index.html", "Are these the same finger?", "A newer build");
-  edit("offline.js", old.split(" ").at(-1), "newer");
-  server = await serve(host, { port: Number(new URL(server.url).port) });
-  await page.reload();
-  await sees(page, "A newer build");
-  await page.evaluate(async (old) => {
-    await (await navigator.serviceWorker.ready).update();
-    for (let tries = 0; tries < 300 && (await caches.has(old)); tries++)
-      await new Promise((resume) => setTimeout(resume, 100));
-  }, old);
-  assert.deepEqual(await page.evaluate(() => caches.keys()), [old.replace(/\w+$/, "newer")]);
-  await server.close();
-  await page.reload();
-  await sees(page, "A newer build");
 });

@@ -8,8 +8,8 @@ import { promisify } from "node:util";
 import { transformSync } from "esbuild";
 import * as vite from "vite";
 import webpack from "webpack";
-import { launch, serve } from "./chromium.ts";
-import { launchFirefox } from "./firefox.ts";
+import { BROWSERS, eventually, inPage } from "./browsers.ts";
+import { serve } from "./chromium.ts";
 import { App } from "./package-app.ts";
 import { example, ROOT, sample } from "./support.ts";
 
@@ -26,8 +26,7 @@ before(async () => {
   app.write("src/index.js", JOB);
   app.write("index.html", page("/src/index.js"));
   app.addPrints("public");
-  browsers.Chromium = await launch();
-  browsers.Firefox = await launchFirefox();
+  for (const [name, start] of Object.entries(BROWSERS)) browsers[name] = await start();
 });
 after(() => Promise.all(Object.values(browsers).map((browser) => browser.close())));
 
@@ -95,14 +94,17 @@ const HOSTS = {
   },
 };
 
-/** What a page puts in its output. These calls are common to Playwright and Puppeteer. */
+/** What a page puts in its output. */
 async function outputOf(browser, url, act) {
   const tab = await browsers[browser].newPage();
   try {
     await tab.goto(url);
     await act?.(tab);
-    await tab.waitForSelector("output:not(:empty)", { timeout: 60_000 });
-    return await tab.$eval("output", (output) => output.textContent);
+    return await eventually(async () => {
+      const text = await inPage(tab, () => document.querySelector("output").textContent);
+      assert.ok(text, "the page has no output");
+      return text;
+    });
   } finally {
     await tab.close();
   }
@@ -113,9 +115,12 @@ for (const [way, host] of Object.entries(HOSTS)) {
     let server;
     before(async () => (server = await host()));
     after(() => server?.close());
-    for (const browser of ["Chromium", "Firefox"]) {
+    for (const browser of Object.keys(BROWSERS)) {
       test(`it compares, enrols, verifies and searches in ${browser}`, async () => {
-        assert.deepEqual(JSON.parse(await outputOf(browser, server.url)), DONE);
+        const { named, ...result } = JSON.parse(await outputOf(browser, server.url));
+        assert.deepEqual(result, DONE);
+        // Unlike Safari, WebKitGTK 2.50 has no private file system.
+        assert.match(named, browser === "WebKit" ? /^(kept|storage-unavailable)$/ : /^kept$/);
       });
     }
   });

@@ -9,11 +9,16 @@ async function job() {
 
   const vault = await engine.openVault("staff");
   await vault.enroll("ada", [first]);
-  const gallery = await engine.openGallery("visitors");
+  let named = "kept";
+  const gallery = await engine.openGallery("visitors").catch((error) => {
+    named = error.code;
+    return engine.openGallery();
+  });
   await gallery.add("ada", first);
   await gallery.add("impostor", impostor);
 
   const result = {
+    named,
     compared: [(await engine.compare(first, second)).match, (await engine.compare(first, impostor)).match],
     verified: [(await vault.verify("ada", second)).match, (await vault.verify("ada", impostor)).match],
     found: (await gallery.search(second)).filter(({ match }) => match).map(({ id }) => id),

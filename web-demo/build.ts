@@ -14,10 +14,8 @@ cpSync("public", "dist", { recursive: true });
 for (const name of ASSETS) cpSync(`../wasm-sdk/dist/${name}`, `dist/ridgeprint/${name}`);
 
 const source = (name: string): string => readFileSync(`src/${name}`, "utf8");
-writeFileSync(
-  "dist/index.html",
-  source("index.html").replaceAll(/<!-- include (\S+) -->/g, (_, name: string) => source(name)),
-);
+const page = source("index.html").replaceAll(/<!-- include (\S+) -->/g, (_, name: string) => source(name));
+writeFileSync("dist/index.html", page);
 await build({
   absWorkingDir,
   entryPoints: ["src/main.ts", "src/style.css"],
@@ -32,10 +30,12 @@ const kept = readdirSync("dist", { recursive: true, encoding: "utf8" })
   .map((name) => name.replaceAll(sep, "/"))
   .sort();
 const hash = kept.reduce((hash, name) => hash.update(readFileSync(`dist/${name}`)), createHash("sha256"));
+const identity = hash.digest("hex").slice(0, 16);
+writeFileSync("dist/index.html", page.replaceAll("?build", `?build=${identity}`));
 await build({
   absWorkingDir,
   entryPoints: ["offline/worker.ts"],
   outfile: "dist/offline.js",
   bundle: true,
-  define: { FILES: JSON.stringify(kept), BUILD: JSON.stringify(hash.digest("hex").slice(0, 16)) },
+  define: { FILES: JSON.stringify(kept), BUILD: JSON.stringify(identity) },
 });

@@ -1,5 +1,6 @@
-// The service worker. It keeps one whole build, and serves it only when the network fails, so an
-// online visitor never sees a stale site.
+// The service worker. It keeps one whole build. The page itself comes from the host whenever the host
+// answers, so an online visitor never sees a stale site. Every other address names its build, so one
+// build's script is never paired with another's module.
 
 declare const self: ServiceWorkerGlobalScope;
 /** The site's files, and a hash of their contents, which makes each build's worker a new one. */
@@ -10,21 +11,25 @@ const { scope } = self.registration;
 /** Other sites may share this origin, and with it the list of caches. */
 const PREFIX = `ridgeprint-demo ${scope} `;
 const CACHE = PREFIX + BUILD;
+const PAGE = "index.html";
+const PATIENCE_MS = 3000;
 
 self.oninstall = (event) => event.waitUntil(keepThisBuild());
 self.onactivate = (event) => event.waitUntil(dropOtherBuilds());
 
 self.onfetch = (event) => {
-  const { origin, pathname } = new URL(event.request.url);
-  const name = (origin + pathname).replace(scope, "") || "index.html";
-  if (event.request.method !== "GET" || !FILES.includes(name)) return;
-  // Revalidating keeps the HTTP cache from pairing one build's script with another's module.
-  event.respondWith(fetch(event.request, { cache: "no-cache" }).catch(() => kept(name)));
+  const { request } = event;
+  const { origin, pathname, searchParams } = new URL(request.url);
+  const name = (origin + pathname).replace(scope, "") || PAGE;
+  if (request.method !== "GET" || !FILES.includes(name)) return;
+  if (name === PAGE) event.respondWith(freshOrKept(request));
+  else if (searchParams.get("build") === BUILD)
+    event.respondWith(kept(name).then((response) => response ?? fetch(request)));
 };
 
 async function keepThisBuild(): Promise<void> {
   const cache = await caches.open(CACHE);
-  await cache.addAll(FILES.map((name) => new Request(name, { cache: "no-cache" })));
+  await cache.addAll(FILES.map((name) => new Request(addressOf(name), { cache: "no-cache" })));
   await self.skipWaiting();
 }
 
@@ -34,10 +39,28 @@ async function dropOtherBuilds(): Promise<void> {
   await self.clients.claim();
 }
 
-async function kept(name: string): Promise<Response> {
-  const response = await caches.match(name, { cacheName: CACHE, ignoreVary: true });
+async function freshOrKept(request: Request): Promise<Response> {
+  const fresh = fetch(request, { cache: "no-cache" });
+  const late = new Promise<false>((resolve) => setTimeout(resolve, PATIENCE_MS, false));
+  const isGood = await Promise.race([fresh.then(arrivesWhole).catch(() => false), late]);
+  return isGood ? fresh : ((await kept(PAGE)) ?? fresh);
+}
+
+/** A host may hang after its headers too. */
+async function arrivesWhole(response: Response): Promise<boolean> {
+  if (response.status >= 500 || response.status === 429) return false;
+  await response.clone().arrayBuffer();
+  return true;
+}
+
+async function kept(name: string): Promise<Response | undefined> {
+  const response = await caches.match(addressOf(name), { cacheName: CACHE, ignoreVary: true });
   // Some hosts redirect index.html to its folder, and a navigation refuses a redirected response.
-  return response ? new Response(response.body, response) : Response.error();
+  return response?.redirected ? new Response(response.body, response) : response;
+}
+
+function addressOf(name: string): string {
+  return `${name}?build=${BUILD}`;
 }
 
 export {};

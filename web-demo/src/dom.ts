@@ -24,16 +24,18 @@ export function fromTemplate(id: string): HTMLElement {
   return part(document.importNode(find(document, `#${id}`, HTMLTemplateElement).content, true), "*");
 }
 
+export type Tone = "plain" | "good" | "bad";
+
 /** Writes the status line of a card. */
-export function note(card: HTMLElement, text: string, tone: "plain" | "good" | "bad" = "plain"): void {
+export function note(card: HTMLElement, text: string, tone: Tone = "plain"): void {
   const line = part(card, ".note");
   line.textContent = text;
   line.dataset.tone = tone;
 }
 
-/** Shows a failure that belongs to no one card. */
-export function showTrouble(...content: (Node | string)[]): void {
+/** Shows a failure that belongs to no one card, until the visitor gives a print or turns the page. */
+export function showTrouble(text: string): void {
   const banner = part(document, "#trouble");
-  banner.replaceChildren(...content);
-  banner.hidden = false;
+  banner.textContent = text;
+  if (text) banner.scrollIntoView({ block: "nearest" });
 }

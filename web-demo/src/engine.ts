@@ -1,8 +1,9 @@
 // The one engine that the pages share.
 
-import { type Backend, createEngine } from "ridgeprint";
-import { make, part, showTrouble } from "./dom.js";
-import { messageOf } from "./words.js";
+import { type Backend, createEngine, type Engine, type EngineOptions } from "ridgeprint";
+import { addressOf } from "./address.js";
+import { make, part } from "./dom.js";
+import { messageOf } from "./failures.js";
 
 export const BACKEND_NAMES = { webgpu: "WebGPU", cpu: "the CPU" };
 
@@ -12,15 +13,17 @@ export async function timed<T>(call: () => Promise<T>): Promise<[T, number]> {
   return [await call(), performance.now() - started];
 }
 
-const status = part(document, "#engine");
+export function startEngine(options: EngineOptions): Promise<[Engine, number]> {
+  return timed(() => createEngine({ ...options, assetsUrl: addressOf("ridgeprint/") }));
+}
 
-export const startup = timed(() =>
-  createEngine({
-    backend: (new URLSearchParams(location.search).get("backend") ?? "auto") as Backend,
-    assetsUrl: "ridgeprint/",
-    onProgress: ({ loaded }) => (status.textContent = `Loading the model… ${(loaded / 1e6).toFixed(1)} MB`),
-  }),
-);
+const status = part(document, "#engine");
+const asked = new URLSearchParams(location.search).get("backend") ?? "";
+
+export const startup = startEngine({
+  backend: Object.hasOwn(BACKEND_NAMES, asked) ? (asked as Backend) : "auto",
+  onProgress: ({ loaded }) => (status.textContent = `Loading the model… ${(loaded / 1e6).toFixed(1)} MB`),
+});
 
 export const ready = startup.then(([engine]) => engine);
 
@@ -28,7 +31,7 @@ ready.then(
   ({ backend }) => (status.textContent = `Running on ${BACKEND_NAMES[backend]}, in this tab.`),
   (error: unknown) => {
     status.textContent = "The model is not loaded.";
-    const retry = make("a", { href: location.pathname }, "Start again with the defaults");
-    showTrouble(`Ridgeprint could not start: ${messageOf(error)}. `, retry);
+    const retry = make("a", { href: location.pathname }, "Start again");
+    part(document, "#failure").append(`Ridgeprint could not start: ${messageOf(error)}. `, retry);
   },
 );

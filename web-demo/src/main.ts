@@ -1,4 +1,5 @@
 import { ComparePage } from "./compare/page.js";
+import { ignoreSecondClicks } from "./confirmation.js";
 import { part } from "./dom.js";
 import { ready } from "./engine.js";
 import { EnrolPage } from "./enrol/page.js";
@@ -13,11 +14,13 @@ const pages: Record<string, Page> = {
   how: new HowPage(),
 };
 navigate(pages);
+ignoreSecondClicks();
 
 /** It waits for the engine, so that the two downloads do not compete. */
 async function keepForOffline(): Promise<void> {
   await ready;
-  await navigator.serviceWorker.register("offline.js");
+  // Registering may wait on a host that hangs, while an earlier visit's worker is ready at once.
+  navigator.serviceWorker.register("offline.js").catch(() => undefined);
   await navigator.serviceWorker.ready;
   part(document, "#offline").textContent = "Ready to work offline.";
 }

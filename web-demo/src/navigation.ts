@@ -1,10 +1,9 @@
 // The pages share one document, so that the engine loads once and prints stay where they were put.
 
-import { part } from "./dom.js";
+import { part, showTrouble } from "./dom.js";
+import { takeDropsAndPastes } from "./print/transfer.js";
 
 export interface Page {
-  /** Takes files that were dropped or pasted on `target`. */
-  accept(files: File[], target: Node | null): void;
   /** Drops every print that the page holds. */
   forget(): void;
   /** Called each time that the page comes into view. */
@@ -33,20 +32,11 @@ export function navigate(pages: Record<string, Page>): void {
     pages[current()]?.enter?.();
   }
 
-  function give(transfer: DataTransfer | null, target: EventTarget | null): void {
-    const files = [...(transfer?.files ?? [])];
-    if (files.length > 0) pages[current()]?.accept(files, target instanceof Node ? target : null);
-  }
-
   window.onhashchange = () => {
+    showTrouble("");
     show();
     part(pageElement(current()), "h1").focus();
   };
-  document.ondragover = (event) => event.preventDefault();
-  document.ondrop = (event) => {
-    event.preventDefault();
-    give(event.dataTransfer, event.target);
-  };
-  document.onpaste = (event) => give(event.clipboardData, event.target);
+  takeDropsAndPastes(() => pageElement(current()));
   show();
 }

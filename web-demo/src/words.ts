@@ -1,8 +1,3 @@
-/** An error's text, with no full stop, to set in a sentence. */
-export function messageOf(error: unknown): string {
-  return (error instanceof Error ? error.message : String(error)).replace(/\.$/, "");
-}
-
 export function count(amount: number, one: string, many = `${one}s`): string {
   return `${amount.toLocaleString("en")} ${amount === 1 ? one : many}`;
 }
@@ -11,6 +6,22 @@ export function duration(milliseconds: number): string {
   // Some browsers' clocks tick no faster.
   if (milliseconds < 1) return "under 1\u00a0ms";
   return `${milliseconds.toFixed(milliseconds < 10 ? 1 : 0)}\u00a0ms`;
+}
+
+/** A wait, as a person would say it. */
+export function minutesAndSeconds(milliseconds: number): string {
+  const whole = Math.ceil(milliseconds / 1000);
+  const [minutes, seconds] = [Math.floor(whole / 60), whole % 60];
+  return [minutes > 0 && count(minutes, "minute"), seconds > 0 && count(seconds, "second")]
+    .filter(Boolean)
+    .join(" ");
+}
+
+export function leftOut(files: File[]): string {
+  const [{ name } = { name: "" }, ...others] = files;
+  return others.length > 0
+    ? `${name} and ${count(others.length, "other file")} were left out`
+    : `${name} was left out`;
 }
 
 export function degrees(radians: number): string {

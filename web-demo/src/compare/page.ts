@@ -4,13 +4,14 @@ import { type Page, pageElement } from "../navigation.js";
 import { offerSamples } from "../print/samples.js";
 import { Slot } from "../print/slot.js";
 import { Verdict } from "../print/verdict.js";
+import { aimPastes } from "../print/zone.js";
 import { count } from "../words.js";
 import { Links } from "./links.js";
 
 export class ComparePage implements Page {
   readonly #element = pageElement("compare");
-  readonly #first = new Slot("First print", () => this.#judge());
-  readonly #second = new Slot("Second print", () => this.#judge());
+  readonly #first = this.#side("First print");
+  readonly #second = this.#side("Second print");
   readonly #verdict = new Verdict();
   readonly #legend = part(this.#element, ".legend");
   readonly #links = new Links(find(this.#element, ".links", HTMLCanvasElement), this.#first, this.#second);
@@ -18,16 +19,8 @@ export class ComparePage implements Page {
   constructor() {
     part(this.#element, ".pair").prepend(this.#first.element, this.#second.element);
     this.#legend.before(this.#verdict.element);
-    offerSamples(this.#element, (files) => this.accept(files, null));
+    offerSamples(this.#element, (files) => this.#take(files, this.#first));
     this.#judge();
-  }
-
-  /** Two files fill both sides. One goes where it was aimed or, failing that, where there is room. */
-  accept([file, other]: File[], target: Node | null): void {
-    const [first, second] = [this.#first, this.#second];
-    const aimedAt = other ? first : [first, second].find((slot) => slot.element.contains(target));
-    (aimedAt ?? (first.state === "ready" || first.state === "busy" ? second : first)).accept(file);
-    second.accept(other);
   }
 
   forget(): void {
@@ -35,8 +28,30 @@ export class ComparePage implements Page {
     this.#second.clear();
   }
 
+  #side(title: string): Slot {
+    const slot: Slot = new Slot(
+      title,
+      () => this.#judge(),
+      (files) => this.#take(files, slot),
+    );
+    return slot;
+  }
+
+  /** One file goes where it was aimed, and two fill both sides. Samples come and go as a pair. */
+  #take(files: File[], aimedAt: Slot): void {
+    for (const slot of [this.#first, this.#second]) if (slot.holdsSample) slot.clear();
+    if (files.length === 1) aimedAt.accept(files);
+    else {
+      this.#first.accept(files.slice(0, 1));
+      this.#second.accept(files.slice(1));
+    }
+  }
+
   #judge(): void {
     const slots = [this.#first, this.#second];
+    const hasRoom = ({ state, holdsSample }: Slot): boolean =>
+      holdsSample || state === "empty" || state === "failed";
+    aimPastes(this.#element, (slots.find(hasRoom) ?? this.#second).element);
     this.#verdict.waitFor(slots, "Waiting for two prints", "Add a print on each side, or try a sample.");
     this.#links.show([]);
     this.#legend.hidden = true;
@@ -54,6 +69,7 @@ export class ComparePage implements Page {
       if (match) this.#links.show(regions);
       this.#legend.hidden = false;
       part(this.#legend, "label").hidden = !match;
+      this.#verdict.reveal();
     });
   }
 }

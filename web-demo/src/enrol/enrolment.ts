@@ -1,55 +1,71 @@
-import { type Analysis, RidgeprintError } from "ridgeprint";
-import { find, make, note, part } from "../dom.js";
-import { ready } from "../engine.js";
-import { thumbnail } from "../print/drawing.js";
+import { requestPersistence, RidgeprintError, type Template, type VaultEntry } from "ridgeprint";
+import { find, note, part, type Tone } from "../dom.js";
+import { messageOf } from "../failures.js";
+import { ResolutionField } from "../print/resolution.js";
 import { offerSamples } from "../print/samples.js";
-import { offerZone, statedResolution } from "../print/zone.js";
-import { count, messageOf } from "../words.js";
-import { withVault } from "./vault.js";
-
-const TOUCHES = 3;
+import { offerZone } from "../print/zone.js";
+import { count, leftOut } from "../words.js";
+import { areAlike, tidied } from "./names.js";
+import { Touches } from "./touches.js";
+import { changeVault, withVault } from "./vault.js";
 
 /** Gathers touches of one finger, and stores them under a name. */
 export class Enrolment {
   readonly element: HTMLFormElement;
   readonly #name: HTMLInputElement;
-  readonly #onEnrolled: (id: string) => void;
-  #touches: Analysis[] = [];
-  #enrolled: string[] = [];
+  readonly #replace: HTMLElement;
+  readonly #resolution: ResolutionField;
+  readonly #touches: Touches;
+  readonly #onChange: () => void;
+  /** The entry that the note speaks of: one just enrolled, or one whose name is taken. */
+  #subject: VaultEntry | undefined;
   /** Touches and submissions are taken in turn, so that none sees the list half changed. */
   #queue = Promise.resolve();
 
-  constructor(form: HTMLFormElement, onEnrolled: (id: string) => void) {
+  constructor(form: HTMLFormElement, onChange: () => void) {
     this.element = form;
-    this.#onEnrolled = onEnrolled;
+    this.#onChange = onChange;
     this.#name = find(form, "[name=person]", HTMLInputElement);
-    this.#name.oninput = () => this.#labelButton();
-    offerZone(form, (files) => this.accept(files));
-    offerSamples(form, (files) => this.accept(files));
+    this.#replace = part(form, ".replace");
+    this.#resolution = new ResolutionField(form, () => this.#inTurn(() => this.#readAgain()));
+    const picker = offerZone(form, (files) => this.#inTurn(() => this.#add(files)));
+    offerSamples(form, (files) => this.#inTurn(() => this.#add(files)));
+    this.#touches = new Touches(part(form, ".touches"), (file) => {
+      picker.focus();
+      this.#inTurn(() => {
+        this.#touches.discard(file);
+        this.#guide();
+      });
+    });
+    this.#name.oninput = () => {
+      if (this.#subject) this.#guide();
+      onChange();
+    };
     form.onsubmit = (event) => {
       event.preventDefault();
-      const [id, replace] = [this.#id(), this.#replaces()];
-      this.#inTurn(() => this.#enrol(id, replace));
+      this.#inTurn(() => this.#enrol());
     };
-    this.clear();
+    this.#replace.onclick = () => {
+      const old = this.#subject;
+      this.#inTurn(() => this.#enrol(old));
+    };
+    this.#guide();
+  }
+
+  get justEnrolled(): string | undefined {
+    return this.isUnderWay() ? undefined : this.#subject?.id;
   }
 
   isUnderWay(): boolean {
-    return this.#touches.length > 0 || this.#enrolled.length === 0;
+    return this.#touches.count > 0 || this.#name.value !== "";
   }
 
-  setEnrolled(ids: string[]): void {
-    this.#enrolled = ids;
-    this.#labelButton();
-  }
-
-  accept(files: File[]): void {
-    this.#inTurn(async () => {
-      const problems = [];
-      for (const file of files) problems.push(await this.#add(file).catch(messageOf));
-      const refusals = problems.filter(Boolean).map((problem) => `${problem}.`);
-      if (refusals.length > 0) note(this.element, refusals.slice(0, TOUCHES).join("\n"), "bad");
-    });
+  /** Takes back what was said of an entry that has since been removed or replaced. */
+  follow(entries: VaultEntry[]): void {
+    const subject = this.#subject;
+    const isSubject = ({ id, enrolledAt }: VaultEntry): boolean =>
+      id === subject?.id && enrolledAt.getTime() === subject.enrolledAt.getTime();
+    if (subject && !entries.some(isSubject)) this.#guide();
   }
 
   clear(): void {
@@ -57,99 +73,70 @@ export class Enrolment {
   }
 
   #reset(): void {
-    this.#name.value = "";
-    this.#labelButton();
-    this.#show([]);
+    this.element.reset();
+    this.#touches.clear();
+    this.#guide();
   }
 
   #inTurn(step: () => Promise<void> | void): void {
-    this.#queue = this.#queue.then(step);
+    this.#queue = this.#queue.then(step).then(this.#onChange);
   }
 
-  /** Resolves to why the touch was not kept, or to nothing. */
-  async #add(file: File): Promise<string> {
-    if (this.#touches.length === TOUCHES) return `${file.name} was left out: three touches are enough`;
-    const touch = await (await ready).analyse(file, statedResolution(this.element, file));
-    this.#show([...this.#touches, touch]);
-    return "";
+  async #add(files: File[]): Promise<void> {
+    const extra = await this.#touches.add(files, (file) => this.#resolution.of(file));
+    const [guidance, tone] = this.#touches.guidance();
+    if (extra.length === 0) this.#say(guidance, tone);
+    else this.#say(`${guidance}\n${leftOut(extra)}: three touches are enough.`, "bad");
   }
 
-  async #enrol(id: string, replace: boolean): Promise<void> {
-    const templates = this.#touches.map(({ template }) => template);
-    if (!id) {
-      note(this.element, "Give a name.", "bad");
-      return;
-    }
-    if (templates.length === 0) {
-      note(this.element, "Add at least one touch first.", "bad");
-      return;
-    }
-    try {
-      const { touches } = await withVault((vault) => vault.enroll(id, templates, { replace }));
-      this.#reset();
-      note(this.element, `${id} is enrolled, from ${count(touches, "touch", "touches")}.`, "good");
-      this.#onEnrolled(id);
-    } catch (error) {
-      const { touch, code } = error instanceof RidgeprintError ? error : ({} as Partial<RidgeprintError>);
-      if (touch !== undefined) this.#discard(touch);
-      // Another tab took the name, so this one's list is behind.
-      if (code === "duplicate-id") this.#onEnrolled(id);
-      note(this.element, `Not enrolled: ${messageOf(error)}.`, "bad");
-    }
+  async #readAgain(): Promise<void> {
+    if (await this.#touches.readAgain((file) => this.#resolution.of(file))) this.#guide();
   }
 
-  #discard(index: number): void {
-    this.#show(this.#touches.toSpliced(index, 1));
+  async #enrol(replacing?: VaultEntry): Promise<void> {
+    // A second press of Enter finds the form emptied by the first.
+    if (!this.isUnderWay()) return;
+    const [name, templates] = [tidied(this.#name.value), this.#touches.templates()];
+    if (!name) this.#say("Give a name.", "bad");
+    else if (this.#touches.count === 0) this.#say("Add at least one touch first.", "bad");
+    else if (templates.length === 0) this.#say(`Not enrolled. ${this.#touches.guidance()[0]}`, "bad");
+    else await this.#store(name, templates, replacing).catch((error: unknown) => this.#refuse(error));
   }
 
-  #show(touches: Analysis[]): void {
-    this.#touches = touches;
-    const cells = Array.from({ length: TOUCHES }, (_, index) => this.#cell(index));
-    part(this.element, ".touches").replaceChildren(...cells);
-    const missing = TOUCHES - touches.length;
-    const weak = touches.findLastIndex(({ advice }) => advice);
-    const advice = touches[weak]?.advice?.message;
-    // It is not refused, since a small sensor gives nothing better.
-    if (advice)
-      note(
-        this.element,
-        `Touch ${String(weak + 1)} is weak: ${advice}. Best discard it, and touch again.`,
+  async #store(name: string, templates: Template[], replacing: VaultEntry | undefined): Promise<void> {
+    const holder =
+      replacing ?? (await withVault((vault) => vault.list())).find(({ id }) => areAlike(id, name));
+    if (holder && !replacing) {
+      this.#say(
+        `Not enrolled: ${holder.id} is already enrolled. Give another name, or replace them.`,
         "bad",
+        holder,
       );
-    else if (missing === TOUCHES)
-      note(this.element, "Give up to three touches of one finger. Three are best.");
-    else if (missing > 0) note(this.element, `A good touch. Add ${String(missing)} more, or enrol now.`);
-    else note(this.element, "Three good touches: ready to enrol.");
-  }
-
-  #cell(index: number): HTMLElement {
-    const touch = this.#touches[index];
-    const name = `Touch ${String(index + 1)}`;
-    if (!touch) return make("li", { className: "vacant" }, name);
-    const discard = make("button", { type: "button", ariaLabel: `Discard ${name.toLowerCase()}` }, "×");
-    discard.onclick = () => {
-      this.#inTurn(() => this.#show(this.#touches.filter((other) => other !== touch)));
-      part(this.element, ".zone input").focus();
-    };
-    return make(
-      "li",
-      { className: touch.advice ? "weak" : "" },
-      thumbnail(touch.aligned),
-      make("small", {}, `Quality ${String(touch.quality)}`),
-      discard,
+      this.#replace.textContent = `Replace ${holder.id}`;
+      this.#replace.hidden = false;
+      return;
+    }
+    const entry = await changeVault((vault) =>
+      vault.enroll(holder?.id ?? name, templates, { replace: !!holder }),
     );
+    // Only now is there something to keep, so only now is Firefox's prompt worth a visitor's while.
+    void requestPersistence();
+    this.#reset();
+    this.#say(`${entry.id} is enrolled, from ${count(entry.touches, "touch", "touches")}.`, "good", entry);
   }
 
-  #id(): string {
-    return this.#name.value.trim();
+  #refuse(error: unknown): void {
+    if (error instanceof RidgeprintError && error.touch !== undefined) this.#touches.markRefused(error.touch);
+    this.#say(`Not enrolled: ${messageOf(error)}.`, "bad");
   }
 
-  #replaces(): boolean {
-    return this.#enrolled.includes(this.#id());
+  #guide(): void {
+    this.#say(...this.#touches.guidance());
   }
 
-  /** An enrolment is overwritten only by a button that says so. */
-  #labelButton(): void {
-    part(this.element, "[type=submit]").textContent = this.#replaces() ? "Replace enrolment" : "Enrol";
+  #say(text: string, tone: Tone, subject?: VaultEntry): void {
+    this.#subject = subject;
+    this.#replace.hidden = true;
+    note(this.element, text, tone);
   }
 }

@@ -1,43 +1,39 @@
 import type { VaultEntry } from "ridgeprint";
-import { find, make, note, part } from "../dom.js";
+import { find, part } from "../dom.js";
 import { type Page, pageElement } from "../navigation.js";
-import { count, messageOf } from "../words.js";
+import { aimPastes } from "../print/zone.js";
 import { Enrolment } from "./enrolment.js";
-import { eraseVault, withVault } from "./vault.js";
+import { alphabetically } from "./names.js";
+import { Roll } from "./roll.js";
+import { glanceAtVault, watchVault, withVault } from "./vault.js";
 import { Verification } from "./verification.js";
-
-const NO_ONE = "No one is enrolled yet.";
 
 export class EnrolPage implements Page {
   readonly #element = pageElement("enrol");
-  readonly #roll = part(this.#element, ".roll");
-  readonly #enrolment = new Enrolment(
-    find(this.#element, ".enrolment", HTMLFormElement),
-    (id) => void this.#refresh(id),
-  );
+  readonly #roll = new Roll(part(this.#element, ".roll"));
+  readonly #enrolment = new Enrolment(find(this.#element, ".enrolment", HTMLFormElement), () => this.#aim());
   readonly #verification = new Verification(part(this.#element, ".verification"));
+  #anyoneEnrolled = false;
+  /** Counts readings of the vault, so that a slow one does not overwrite later news. */
+  #turn = 0;
 
   /** `forgetAll` drops the prints that every page holds. */
   constructor(forgetAll: () => void) {
-    part(this.#roll, ".erase").onclick = () => {
+    watchVault((change) => {
+      if (change === "changed") {
+        this.#follow(withVault((vault) => vault.list()));
+        return;
+      }
+      this.#turn++;
       forgetAll();
-      void this.#attempt(async () => {
-        await eraseVault();
-        this.#show([]);
-        note(this.#roll, "Everything is erased: the vault, its key, and every print in this tab.", "good");
-      });
-    };
+      this.#show([]);
+      this.#roll.showErased();
+    });
+    this.#aim();
   }
 
   enter(): void {
-    void this.#refresh();
-  }
-
-  /** Files go where they were aimed or, failing that, to the step that is due. */
-  accept(files: File[], target: Node | null): void {
-    const steps = [this.#enrolment, this.#verification];
-    const due = this.#enrolment.isUnderWay() ? this.#enrolment : this.#verification;
-    (steps.find((step) => step.element.contains(target)) ?? due).accept(files);
+    this.#follow(glanceAtVault());
   }
 
   forget(): void {
@@ -45,39 +41,25 @@ export class EnrolPage implements Page {
     this.#verification.clear();
   }
 
-  #refresh(justEnrolled?: string): Promise<void> {
-    return this.#attempt(async () => this.#show(await withVault((vault) => vault.list()), justEnrolled));
+  #follow(listing: Promise<VaultEntry[]>): void {
+    const turn = ++this.#turn;
+    listing.then(
+      (entries) => turn === this.#turn && this.#show(entries.sort(alphabetically)),
+      (error: unknown) => turn === this.#turn && this.#roll.showFailure(error),
+    );
   }
 
-  #show(entries: VaultEntry[], justEnrolled?: string): void {
-    const ids = entries.map(({ id }) => id);
-    part(this.#roll, ".people").replaceChildren(...entries.map((entry) => this.#row(entry)));
-    note(this.#roll, entries.length === 0 ? NO_ONE : "");
-    this.#enrolment.setEnrolled(ids);
-    this.#verification.setEnrolled(ids, justEnrolled);
+  #show(entries: VaultEntry[]): void {
+    this.#anyoneEnrolled = entries.length > 0;
+    this.#roll.show(entries);
+    this.#enrolment.follow(entries);
+    this.#verification.follow(entries, this.#enrolment.justEnrolled);
+    this.#aim();
   }
 
-  #row({ id, touches, quality, enrolledAt, due }: VaultEntry): HTMLElement {
-    const date = enrolledAt.toLocaleDateString("en-GB", { dateStyle: "medium" });
-    const facts = [count(touches, "touch", "touches"), `quality ${String(quality)}`, date];
-    if (due) facts.push("from an earlier model: enrol again when convenient");
-    const remove = make("button", { type: "button", ariaLabel: `Remove ${id}` }, "Remove");
-    remove.onclick = () =>
-      this.#attempt(async () => {
-        await withVault((vault) => vault.remove(id));
-        // The button is about to go, and would take the keyboard's place on the page with it.
-        part(this.#roll, "h2").focus();
-        await this.#refresh();
-      });
-    const who = make("span", {}, make("strong", {}, id), make("small", {}, facts.join(" · ")));
-    return make("li", {}, who, remove);
-  }
-
-  async #attempt(action: () => Promise<void>): Promise<void> {
-    try {
-      await action();
-    } catch (error) {
-      note(this.#roll, `The vault could not be used: ${messageOf(error)}.`, "bad");
-    }
+  /** A paste goes to the step that is due. */
+  #aim(): void {
+    const isEnrolling = this.#enrolment.isUnderWay() || !this.#anyoneEnrolled;
+    aimPastes(this.#element, (isEnrolling ? this.#enrolment : this.#verification).element);
   }
 }

@@ -1,41 +1,43 @@
-import { RidgeprintError } from "ridgeprint";
+import { RidgeprintError, type Template, type VaultEntry } from "ridgeprint";
 import { find } from "../dom.js";
+import { messageOf } from "../failures.js";
 import { offerSamples } from "../print/samples.js";
 import { Slot } from "../print/slot.js";
 import { Verdict } from "../print/verdict.js";
-import { count, messageOf } from "../words.js";
 import { withVault } from "./vault.js";
 
-/** Checks a touch against one enrolled name, or against them all. */
+/** Checks a touch against one enrolled name, or against them all. Each touch is tried once. */
 export class Verification {
-  readonly element: HTMLElement;
   readonly #claim: HTMLSelectElement;
   readonly #slot = new Slot("Touch to verify", () => this.#judge());
   readonly #verdict = new Verdict();
-  #enrolled: string[] = [];
+  /** Who was enrolled, and when, as the vault last told it. */
+  #entries: VaultEntry[] | undefined;
 
-  constructor(element: HTMLElement) {
-    this.element = element;
-    this.#claim = find(element, "select", HTMLSelectElement);
-    this.#claim.onchange = () => this.#judge();
-    element.append(this.#slot.element, this.#verdict.element);
-    offerSamples(element, (files) => this.accept(files));
-    this.setEnrolled([]);
+  constructor(card: HTMLElement) {
+    this.#claim = find(card, "select", HTMLSelectElement);
+    // Trying the last touch against another name would count as a failure that nobody made.
+    this.#claim.onchange = () => this.clear();
+    card.append(this.#slot.element, this.#verdict.element);
+    offerSamples(card, (files) => this.#slot.accept(files));
+    this.#judge();
   }
 
-  setEnrolled(ids: string[], chosen = this.#claim.value): void {
-    const wasEmpty = this.#enrolled.length === 0;
-    const changed = chosen !== this.#claim.value || JSON.stringify(ids) !== JSON.stringify(this.#enrolled);
-    this.#enrolled = ids;
-    const options = ids.map((id) => new Option(id, id, false, id === chosen));
+  /** Where it takes prints. */
+  get element(): HTMLElement {
+    return this.#slot.element;
+  }
+
+  follow(entries: VaultEntry[], justEnrolled: string | undefined): void {
+    const known = this.#entries;
+    if (JSON.stringify(entries) === JSON.stringify(known)) return;
+    this.#entries = entries;
+    const chosen = justEnrolled ?? this.#claim.value;
+    const options = entries.map(({ id }) => new Option(id, id, false, id === chosen));
     this.#claim.replaceChildren(new Option("Anyone enrolled", ""), ...options);
-    if (wasEmpty) this.#judge();
-    // The verdict no longer holds, and trying its touch again would count as an attempt that nobody made.
-    else if (changed) this.clear();
-  }
-
-  accept([file]: File[]): void {
-    this.#slot.accept(file);
+    // A verdict about the former entries no longer holds.
+    if (known) this.clear();
+    else this.#judge();
   }
 
   clear(): void {
@@ -43,45 +45,43 @@ export class Verification {
   }
 
   #judge(): void {
-    const verdict = this.#verdict;
-    const among = this.#enrolled.length;
+    const among = this.#entries?.length ?? 0;
     if (among === 0) {
-      verdict.wait("No one to verify yet", "Enrol a finger first.");
+      this.#verdict.wait("No one to verify yet", "Enrol a finger first.");
       return;
     }
-    verdict.waitFor([this.#slot], "Waiting for a touch", "Add a new touch, or try a sample.");
+    this.#verdict.waitFor([this.#slot], "Waiting for a touch", "Add a new touch, or try a sample.");
     const template = this.#slot.analysis?.template;
-    if (!template) return;
+    if (template) this.#attempt(template, among);
+  }
 
-    const id = this.#claim.value;
+  #attempt(template: Template, among: number): void {
+    const [verdict, id] = [this.#verdict, this.#claim.value];
     const best = withVault(async (vault) =>
       id ? { ...(await vault.verify(id, template)), id } : (await vault.identify(template, { top: 1 }))[0],
     );
     verdict.follow(
       best,
       (found) => {
-        if (!found) {
-          verdict.fail("No verdict", "The vault is empty now.");
-          return;
-        }
         const refusal = id ? `No match for ${id}` : "No one enrolled matches";
-        const headline = found.match ? `This is ${found.id}` : refusal;
-        verdict.decide(found, { headline, among: id ? 1 : among });
+        const headline = found?.match ? `This is ${found.id}` : refusal;
+        if (found) verdict.decide(found, { headline, among: id ? 1 : among });
+        else verdict.fail("No verdict", "The vault is empty now.");
+        verdict.reveal();
       },
-      (error) => this.#explain(error),
+      (error) => {
+        this.#explain(error);
+        verdict.reveal();
+      },
     );
   }
 
   #explain(error: unknown): void {
     const wait = error instanceof RidgeprintError ? error.retryAfterMs : undefined;
-    if (wait === undefined) {
-      this.#verdict.fail("No verdict", messageOf(error));
-      return;
+    if (wait === undefined) this.#verdict.fail("No verdict", messageOf(error));
+    else {
+      const explanation = "The vault slows down guessing. Touch again in ";
+      this.#verdict.countDown("Too many failed attempts", explanation, wait, () => this.clear());
     }
-    const seconds = count(Math.ceil(wait / 1000), "second");
-    this.#verdict.fail(
-      "Too many failed attempts",
-      `The vault slows down guessing. Touch again in ${seconds}.`,
-    );
   }
 }

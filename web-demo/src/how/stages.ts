@@ -12,7 +12,12 @@ export function clearStages(list: HTMLElement): void {
   for (const link of list.querySelectorAll("a")) URL.revokeObjectURL(link.href);
 }
 
-export function showStages(list: HTMLElement, analysis: Analysis, original: ImageBitmap | undefined): void {
+export function showStages(
+  list: HTMLElement,
+  fileName: string,
+  analysis: Analysis,
+  original: ImageBitmap | undefined,
+): void {
   const { template, aligned, quality, radians, dpi, iso } = analysis;
   const bytes = template.toBytes();
 
@@ -20,7 +25,11 @@ export function showStages(list: HTMLElement, analysis: Analysis, original: Imag
   function stage(name: string, text: string, download?: Uint8Array): HTMLCanvasElement {
     const card = part(list, `[data-stage=${name}]`);
     part(card, "p").textContent = text;
-    if (download) find(card, "a", HTMLAnchorElement).href = URL.createObjectURL(new Blob([download.slice()]));
+    if (download) {
+      const link = find(card, "a", HTMLAnchorElement);
+      link.href = URL.createObjectURL(new Blob([download.slice()]));
+      link.download = `${fileName.replace(/(?<=.)\.\w+$/, "")}.${link.dataset.extension ?? ""}`;
+    }
     return find(card, "canvas", HTMLCanvasElement);
   }
 

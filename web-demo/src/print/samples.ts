@@ -1,5 +1,6 @@
+import { addressOf } from "../address.js";
 import { showTrouble } from "../dom.js";
-import { messageOf } from "../words.js";
+import { messageOf, SiteError } from "../failures.js";
 
 const samples = new WeakSet<File>();
 
@@ -9,8 +10,8 @@ export function isSample(file: File): boolean {
 }
 
 export async function fetchSample(name: string): Promise<Blob> {
-  const response = await fetch(`samples/${name}`);
-  if (!response.ok) throw new Error(`${response.url} gave HTTP ${String(response.status)}`);
+  const response = await fetch(addressOf(`samples/${name}`)).catch(() => undefined);
+  if (!response?.ok) throw new SiteError("check the connection, and try again");
   return response.blob();
 }
 
@@ -28,6 +29,7 @@ export function offerSamples(root: HTMLElement, accept: (files: File[]) => void)
     const turns = button.dataset.samples?.split(", ") ?? [];
     let presses = 0;
     button.onclick = () => {
+      showTrouble("");
       const names = turns[presses++ % turns.length]?.split(" ") ?? [];
       Promise.all(names.map(sampleFile)).then(accept, (error: unknown) =>
         showTrouble(`The samples could not be loaded: ${messageOf(error)}.`),

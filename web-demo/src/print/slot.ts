@@ -1,9 +1,12 @@
 import type { Analysis, ExtractOptions } from "ridgeprint";
 import { find, fromTemplate, part } from "../dom.js";
 import { ready, timed } from "../engine.js";
-import { degrees, duration, messageOf } from "../words.js";
+import { messageOf } from "../failures.js";
+import { degrees, duration, leftOut } from "../words.js";
 import { drawAligned, sureMinutiae } from "./drawing.js";
-import { offerZone, statedResolution } from "./zone.js";
+import { ResolutionField } from "./resolution.js";
+import { isSample } from "./samples.js";
+import { offerZone } from "./zone.js";
 
 export type SlotState = "empty" | "busy" | "ready" | "failed";
 
@@ -25,30 +28,57 @@ export class Slot {
 
   readonly #title: string;
   readonly #onChange: () => void;
-  readonly #dpi = find(this.element, ".dpi input", HTMLInputElement);
+  readonly #resolution = new ResolutionField(this.element, () => this.#readAgain());
 
-  constructor(title: string, onChange: () => void) {
+  /** `onFiles` is for a page that shares out what one of its slots is given. */
+  constructor(title: string, onChange: () => void, onFiles = (files: File[]): void => this.accept(files)) {
     this.#title = part(this.element, "h2").textContent = title;
     this.#onChange = onChange;
-    this.#dpi.ariaLabel = `${title}: resolution in dpi`;
-    this.#dpi.onchange = () => this.accept(this.capture?.file);
-    offerZone(this.element, ([file]) => this.accept(file)).ariaLabel = `${title}: choose a file`;
+    this.#resolution.input.ariaLabel = `${title}: resolution in dpi`;
+    const picker = offerZone(this.element, onFiles);
+    picker.ariaLabel = `${title}: choose a file`;
+    const clear = part(this.element, ".discard");
+    clear.ariaLabel = `${title}: clear`;
+    clear.onclick = () => {
+      picker.focus();
+      this.clear();
+    };
   }
 
-  accept(file: File | undefined): void {
-    if (file) void this.#analyse({ file, options: statedResolution(this.element, file) });
+  get holdsSample(): boolean {
+    return this.capture !== undefined && isSample(this.capture.file);
+  }
+
+  /** Takes the first file, and mentions the others. */
+  accept([file, ...others]: File[]): void {
+    if (!file) return;
+    // A resolution that was typed beside an earlier file was that file's.
+    const options = this.capture && !this.holdsSample ? {} : this.#resolution.of(file);
+    this.adopt({ file, options });
+    if (others.length > 0) part(this.element, ".extra").textContent = `${leftOut(others)}.`;
   }
 
   /** Takes a print from another slot, at the resolution that it had there. */
   adopt(capture: Capture): void {
-    this.#dpi.value = String(capture.options.dpi ?? "");
+    this.#resolution.show(capture.options);
+    part(this.element, ".extra").textContent = "";
     void this.#analyse(capture);
   }
 
   clear(): void {
+    if (this.capture === Slot.latest) Slot.latest = undefined;
+    if (this.capture && !this.holdsSample) this.#resolution.show({});
     this.capture = undefined;
+    part(this.element, ".extra").textContent = "";
     this.canvas.width = 0;
     this.#show("empty", "");
+  }
+
+  #readAgain(): void {
+    if (!this.capture) return;
+    const { file, options } = this.capture;
+    const typed = this.#resolution.of(file);
+    if (typed.dpi !== options.dpi) void this.#analyse({ file, options: typed });
   }
 
   async #analyse(capture: Capture): Promise<void> {
@@ -62,7 +92,7 @@ export class Slot {
       Slot.latest = capture;
       this.#showAnalysis(analysis, milliseconds);
     } catch (error) {
-      if (capture === this.capture) this.#show("failed", messageOf(error));
+      if (capture === this.capture) this.#show("failed", messageOf(error, capture.file));
     }
   }
 
@@ -89,6 +119,7 @@ export class Slot {
     part(this.element, ".status").textContent = status;
     this.canvas.hidden = state !== "ready";
     part(this.element, ".prompt").hidden = state === "ready";
+    part(this.element, ".discard").hidden = state === "empty";
     this.#onChange();
   }
 }

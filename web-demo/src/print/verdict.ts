@@ -1,6 +1,7 @@
 import type { Comparison } from "ridgeprint";
-import { fromTemplate, part } from "../dom.js";
-import { messageOf } from "../words.js";
+import { fromTemplate, make, part } from "../dom.js";
+import { messageOf } from "../failures.js";
+import { minutesAndSeconds } from "../words.js";
 import type { Slot } from "./slot.js";
 
 /** The package's default. */
@@ -28,6 +29,23 @@ export class Verdict {
 
   fail(headline: string, explanation: string): void {
     this.#show("failed", headline, explanation);
+  }
+
+  /** A failure whose explanation ends in the time that is left. */
+  countDown(headline: string, explanation: string, milliseconds: number, onEnd: () => void): void {
+    this.fail(headline, explanation);
+    // A screen reader is not to speak every second.
+    const timer = make("strong", { role: "timer", ariaLive: "off" });
+    part(this.element, ".explanation").append(timer, ".");
+    const [turn, end] = [this.#turn, Date.now() + milliseconds];
+    const tick = (): void => {
+      if (turn !== this.#turn) return;
+      const left = end - Date.now();
+      timer.textContent = minutesAndSeconds(left);
+      if (left > 0) setTimeout(tick, left % 1000 || 1000);
+      else onEnd();
+    };
+    tick();
   }
 
   /** Says what the slots are waiting for. */
@@ -61,7 +79,10 @@ export class Verdict {
     const mark = part(this.element, ".mark");
     mark.style.left = `${String(threshold)}%`;
     mark.textContent = `matches from ${threshold.toFixed(0)}`;
-    // On a phone it is below the prints, out of sight.
+  }
+
+  /** On a phone it is below the prints, out of sight. */
+  reveal(): void {
     this.element.scrollIntoView({ block: "nearest" });
   }
 

@@ -1,23 +1,38 @@
-import type { ExtractOptions } from "ridgeprint";
-import { find, part } from "../dom.js";
-import { isSample } from "./samples.js";
+// The places that take prints. Each is a card with a file picker, on which files can also be dropped.
 
-/** Wires the file picker of the zone under `root`. Drops and pastes come through the page instead. */
-export function offerZone(root: HTMLElement, accept: (files: File[]) => void): HTMLInputElement {
-  const zone = part(root, ".zone");
+import { find, part, showTrouble } from "../dom.js";
+
+type Accept = (files: File[]) => void;
+
+const receivers = new WeakMap<Element, Accept>();
+
+/** Makes a card take files, and gives its picker. */
+export function offerZone(card: HTMLElement, accept: Accept): HTMLInputElement {
+  card.classList.add("receiver");
+  receivers.set(card, accept);
+  const zone = part(card, ".zone");
   const picker = find(zone, "input", HTMLInputElement);
   picker.onchange = () => {
-    const files = [...(picker.files ?? [])];
+    give(card, [...(picker.files ?? [])]);
     picker.value = "";
-    if (files.length > 0) accept(files);
   };
-  zone.ondragover = () => zone.classList.add("dragging");
-  zone.ondragleave = zone.ondrop = () => zone.classList.remove("dragging");
+  card.ondragover = () => zone.classList.add("dragging");
+  card.ondragleave = card.ondrop = () => zone.classList.remove("dragging");
   return picker;
 }
 
-/** What the resolution field under `root` says of a file. It is never meant for a sample. */
-export function statedResolution(root: HTMLElement, file: File): ExtractOptions {
-  const field = find(root, ".dpi input", HTMLInputElement);
-  return field.value && !isSample(file) ? { dpi: field.valueAsNumber } : {};
+/** Marks the card of a page that takes the next paste. A paste goes by this mark alone, never by the focus. */
+export function aimPastes(page: HTMLElement, card: HTMLElement): void {
+  for (const other of page.querySelectorAll(".receiver")) other.classList.toggle("pasted-to", other === card);
+}
+
+/** The card that `target` is in, or else the one that is marked. */
+export function receiverAt(page: HTMLElement, target?: EventTarget | null): Element {
+  return (target instanceof Element ? target.closest(".receiver") : null) ?? part(page, ".pasted-to");
+}
+
+export function give(card: Element, files: File[]): void {
+  if (files.length === 0) return;
+  showTrouble("");
+  receivers.get(card)?.(files);
 }

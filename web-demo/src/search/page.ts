@@ -1,11 +1,14 @@
 import type { Candidate } from "ridgeprint";
+import { confirmed } from "../confirmation.js";
 import { make, part } from "../dom.js";
 import { type Page, pageElement } from "../navigation.js";
+import { ResolutionField } from "../print/resolution.js";
 import { offerSamples } from "../print/samples.js";
 import { Slot } from "../print/slot.js";
 import { Verdict } from "../print/verdict.js";
-import { offerZone, statedResolution } from "../print/zone.js";
+import { aimPastes, offerZone } from "../print/zone.js";
 import { duration } from "../words.js";
+import { Additions } from "./additions.js";
 import { DemoGallery } from "./demo-gallery.js";
 
 const TOP = 4;
@@ -17,15 +20,19 @@ export class SearchPage implements Page {
   readonly #element = pageElement("search");
   readonly #galleryCard = part(this.#element, ".gallery");
   readonly #candidates = part(this.#element, ".candidates");
-  readonly #gallery = new DemoGallery(this.#galleryCard);
-  readonly #slot = new Slot("Print to search for", () => this.#search());
+  readonly #gallery = new DemoGallery(this.#galleryCard, () => this.#search());
+  readonly #additions = new Additions(this.#galleryCard, this.#gallery, () => this.#search());
+  readonly #resolution = new ResolutionField(this.#galleryCard);
+  readonly #slot = new Slot("Print to search for", () => this.#search({ reveal: true }));
   readonly #verdict = new Verdict();
 
   constructor() {
     part(this.#element, ".probe").append(this.#slot.element);
     this.#candidates.before(this.#verdict.element);
-    offerSamples(this.#element, ([file]) => this.#slot.accept(file));
+    offerSamples(this.#element, (files) => this.#slot.accept(files));
     offerZone(this.#galleryCard, (files) => this.#add(files));
+    part(this.#galleryCard, ".remove-own button").onclick = () => void this.#removeOwn();
+    aimPastes(this.#element, this.#slot.element);
     this.#search();
   }
 
@@ -33,24 +40,27 @@ export class SearchPage implements Page {
     this.#gallery.open().catch(shownAlready);
   }
 
-  /** Files dropped on the gallery join it. Elsewhere, the first is searched for. */
-  accept(files: File[], target: Node | null): void {
-    if (this.#galleryCard.contains(target)) this.#add(files);
-    else this.#slot.accept(files[0]);
-  }
-
   forget(): void {
     this.#slot.clear();
+    this.#additions.forget();
     this.#gallery.forget();
   }
 
   #add(files: File[]): void {
-    // They come from the reader that the probes do.
-    this.#gallery.add(files, (file) => statedResolution(this.#slot.element, file)).catch(shownAlready);
+    this.#additions.add(files, (file) => this.#resolution.of(file));
+    this.#resolution.show({});
+  }
+
+  async #removeOwn(): Promise<void> {
+    if (!(await confirmed("Remove all your prints?", "The synthetic fingers stay.", "Yes, remove"))) return;
+    part(this.#galleryCard, "h2").focus();
+    this.#additions.forget();
+    this.#gallery.forget();
     this.#search();
   }
 
-  #search(): void {
+  /** A change to the gallery brings the verdict up to date, but does not scroll away from the gallery. */
+  #search({ reveal = false } = {}): void {
     this.#verdict.waitFor([this.#slot], "Waiting for a print", "Add one to search for, or try a sample.");
     this.#list([]);
     const probe = this.#slot.analysis?.template;
@@ -62,6 +72,7 @@ export class SearchPage implements Page {
       const detail = `${String(among)} prints searched in ${duration(milliseconds)}`;
       this.#verdict.decide(best, { headline, among, detail });
       this.#list(found);
+      if (reveal) this.#verdict.reveal();
     });
   }
 
