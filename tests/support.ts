@@ -24,9 +24,10 @@ export function sample(name) {
   return join(ROOT, "web-demo/public/samples", `${name}.png`);
 }
 
-/** The first block of code in this language on a page of the manual. */
-export function example(page, language) {
-  return readFileSync(join(ROOT, page), "utf8").split(`\`\`\`${language}\n`)[1].split("```")[0];
+/** The first block of code in this language on a page of the manual, after any `heading`. */
+export function example(page, language, heading = "") {
+  const text = readFileSync(join(ROOT, page), "utf8");
+  return text.slice(text.indexOf(heading)).split(`\`\`\`${language}\n`)[1].split("```")[0];
 }
 
 const scratchRoot = mkdtempSync(join(tmpdir(), "ridgeprint-"));

@@ -1,7 +1,14 @@
 // Assembles dist/ from the TypeScript, the two wasm-pack builds in pkg/, and the shipped model.
 
 import { cp, rm } from "node:fs/promises";
-import { build } from "esbuild";
+import { build, type Plugin } from "esbuild";
+
+/** A second copy of the main entry would have classes of its own, for which `instanceof` fails. */
+const leaveMainEntryOut: Plugin = {
+  name: "leave the main entry out",
+  setup: (bundler) =>
+    bundler.onResolve({ filter: /\.\.\/index\.js$/ }, () => ({ path: "./index.js", external: true })),
+};
 
 async function bundle(
   entry: string,
@@ -18,6 +25,7 @@ async function bundle(
     target: "es2022",
     platform,
     minify: isWorker,
+    plugins: entry.startsWith("capture") ? [leaveMainEntryOut] : [],
     // The bindings name a default wasm file that is never used, and an app's bundler would look for it.
     define: isWorker ? { "import.meta.url": "undefined" } : {},
     tsconfigRaw: {
@@ -35,6 +43,7 @@ await rm("dist", { recursive: true, force: true });
 await Promise.all([
   bundle("index", "index", "browser"),
   bundle("index", "node", "node"),
+  bundle("capture/index", "capture", "browser"),
   bundle("worker/browser", "worker-cpu", "browser"),
   bundle("worker/browser", "worker-webgpu", "browser", "webgpu"),
   bundle("worker/node", "worker-node", "node"),
