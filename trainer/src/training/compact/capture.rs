@@ -56,7 +56,7 @@ impl Picture {
     pub fn view(&self, radians: f32, random: &mut Random) -> View<'_> {
         let side = self.input.width;
         let half_width =
-            if random.chance(0.25) { random.between(30.0, 62.0) } else { random.between(62.0, 125.0) };
+            if random.chance(0.33) { random.between(30.0, 62.0) } else { random.between(62.0, 125.0) };
         // The sensor's edges must say little of the finger's direction, or the aligner reads them instead.
         let edges = if random.chance(0.5) { 0.0 } else { radians + random.normal(0.45) };
         let bounds = Bounds {

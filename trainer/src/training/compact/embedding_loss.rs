@@ -7,7 +7,7 @@ use ridgeprint::template::EMBEDDING_LEN;
 use super::group::GROUP_FINGERS;
 use super::losses::contrastive;
 
-const WEIGHT: f32 = 0.3;
+const WEIGHT: f32 = 0.5;
 const TEMPERATURE: f32 = 0.06;
 /// Taken off a genuine pair's cosine. A batch has far fewer impostors than a gallery, and this
 /// stands in for the rest.
