@@ -41,6 +41,13 @@ impl Dpi {
         self.down
     }
 
+    /// The nearest resolution that is `factor` times this one, in steps of ten.
+    #[doc(hidden)]
+    pub fn scaled(self, factor: f32) -> Self {
+        let axis = |dpi: u16| ((f32::from(dpi) * factor / 10.0).round() as u16).clamp(25, 240) * 10;
+        Self { across: axis(self.across), down: axis(self.down) }
+    }
+
     /// The resolution of the image after a quarter turn.
     pub fn transposed(self) -> Self {
         Self { across: self.down, down: self.across }

@@ -20,7 +20,24 @@ impl Engine {
     /// An engine that runs `model` on any of burn's devices.
     #[doc(hidden)]
     pub fn on_device(model: &Model, device: Device) -> Result<Self> {
-        Ok(Self { comparer: model.comparer()?, extractor: Extractor::new(model, device)? })
+        #[cfg(feature = "shipped-model")]
+        let detector = || Ok(Model::shipped());
+        #[cfg(not(feature = "shipped-model"))]
+        let detector = || {
+            let cause = "a `paper` model needs the shipped one as its detector; build with the `shipped-model` feature";
+            Err(crate::Error::InvalidModel(cause.into()))
+        };
+        Self::with_detector(model, device, detector)
+    }
+
+    /// The same, where `detector` gives the `compact` model that makes a `paper` model's refusals.
+    #[doc(hidden)]
+    pub fn with_detector(
+        model: &Model,
+        device: Device,
+        detector: impl FnOnce() -> Result<Model>,
+    ) -> Result<Self> {
+        Ok(Self { comparer: model.comparer()?, extractor: Extractor::new(model, device, detector)? })
     }
 
     /// The part of this engine that compares, which can be sent elsewhere.

@@ -7,6 +7,7 @@ pub extern crate ridgeprint_files as files;
 
 pub use files::{progress, table};
 
+pub mod calibration;
 pub mod dataset;
 pub mod evaluation;
 pub mod random;

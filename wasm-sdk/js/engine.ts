@@ -122,6 +122,10 @@ async function load(
   downloads: Downloads,
 ): Promise<{ model: string; comparer: PageComparer }> {
   const [module, file] = await Promise.all([link.start(downloads), modelFile(source, downloads)]);
+  if (isOfPaperPreset(file)) {
+    const detector = await downloads.get(assetUrl("model.safetensors", link.assetsUrl));
+    await link.call("addModel", [detector]);
+  }
   const model = await link.call("addModel", [file], [file.buffer]);
   return { model, comparer: new PageComparer(module, await link.call("comparer", [model])) };
 }

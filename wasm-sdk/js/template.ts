@@ -5,7 +5,7 @@ import { RidgeprintError } from "./errors.js";
 // The part of the layout in docs/formats.md that must be read without an engine. It is held to the same
 // checks as the parser in Rust by tests/fixtures/invalid-templates.json.
 const MAGIC = 0x52505400;
-const VERSION = 1;
+const VERSIONS = [1, 2];
 export const TEMPLATE_LENGTH = 4096;
 const MODEL = [8, 24] as const;
 const QUALITY_AT = 6;
@@ -70,7 +70,7 @@ export class Template {
     if (bytes.length < 8 || view.getUint32(0) !== MAGIC)
       throw invalid("it does not start as a Ridgeprint template does");
     const version = view.getUint16(4, true);
-    if (version !== VERSION)
+    if (!VERSIONS.includes(version))
       throw invalid(`it has format version ${String(version)}; upgrade Ridgeprint to read it`);
     if (bytes.length !== TEMPLATE_LENGTH)
       throw invalid(`it has ${String(bytes.length)} bytes instead of ${String(TEMPLATE_LENGTH)}`);

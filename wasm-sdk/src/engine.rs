@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use burn::tensor::Device;
-use ridgeprint::matching::{Alignment, Region, RigidTransform};
+use ridgeprint::matching::{Region, RigidTransform};
 use ridgeprint::{Analysis, Error, Model, Template};
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
@@ -44,9 +44,11 @@ pub struct Engine(pub(crate) Rc<ridgeprint::Engine>);
 
 #[wasm_bindgen]
 impl Engine {
-    /// Loads a model file.
-    pub async fn load(model: Vec<u8>) -> Result<Engine, Failure> {
-        Ok(Self(Rc::new(ridgeprint::Engine::on_device(&Model::from_bytes(&model)?, device().await?)?)))
+    /// Loads a model file. One of the `paper` preset takes its refusals from the `detector`'s file.
+    pub async fn load(model: Vec<u8>, detector: Option<Vec<u8>>) -> Result<Engine, Failure> {
+        let (model, detector) =
+            (Model::from_bytes(&model)?, || Model::from_bytes(&detector.unwrap_or_default()));
+        Ok(Self(Rc::new(ridgeprint::Engine::with_detector(&model, device().await?, detector)?)))
     }
 
     /// The model's identity.
@@ -94,7 +96,7 @@ impl Engine {
         };
         let (a, b) = (read(a).map_err(Failure)?, read(b).map_err(Failure)?);
         let second_poses: [Option<RigidTransform>; 2] = serde_wasm_bindgen::from_value(second_poses)?;
-        let Some(alignment) = Alignment::best(&a, &b) else { return Ok(js_sys::Array::new().into()) };
+        let Some(alignment) = self.0.comparer().align(&a, &b) else { return Ok(js_sys::Array::new().into()) };
         let (regions, placed) = alignment.regions(second_poses);
         Ok(to_js(&regions.into_iter().map(|region| PlacedRegion { region, placed }).collect::<Vec<_>>()))
     }

@@ -36,7 +36,7 @@ impl EncodedImage {
         }?;
         Ok(match dpi {
             Some(dpi) => image.with_dpi(Dpi::unequal(dpi, dpi_down.unwrap_or(dpi))?),
-            None => image,
+            None => image.with_dpi_as_hint(),
         })
     }
 }

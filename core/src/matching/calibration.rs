@@ -1,115 +1,119 @@
-//! From a raw similarity to a score that states a false match rate.
+//! A model's score scales. Impostors resemble a small print more easily than a large one, so each
+//! pair of classes has a scale of its own.
 
 use serde::{Deserialize, Serialize};
 
-use super::MATCHER_VERSION;
+use super::tuning::{CLASS_CELLS, VERSIONS};
+use super::{Curve, MATCHER_VERSION, Matcher, ScoreModel};
+use crate::Template;
+use crate::template::Source;
 
-/// Impostors that must lie beyond a similarity for its rate to count as measured.
-const FEWEST_BEYOND: usize = 8;
-/// Points of score between the knots of a fit.
-const KNOT_SPACING: f32 = 5.0;
-const KNOTS: usize = 13;
+/// A template's size or kind.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Class {
+    /// What a sensor of about 128 pixels at 500 dpi shows.
+    Tiny,
+    /// About 160.
+    Small,
+    /// About 192.
+    Medium,
+    /// A full print.
+    Large,
+    /// A fingertip in a photo, of any size.
+    Photo,
+}
 
-/// A rising, piecewise-linear curve through `[similarity, score]` knots. Its last piece goes on
-/// for ever, which takes the impostors' tail to be exponential.
+impl Class {
+    /// The classes of two templates, the lower first.
+    pub fn of_pair(a: &Template, b: &Template) -> [Self; 2] {
+        Self::sorted(
+            [a, b].map(
+                |print| if print.source() == Source::Photo { Self::Photo } else { Self::by_size(print) },
+            ),
+        )
+    }
+
+    fn by_size(template: &Template) -> Self {
+        let cells = template.views().map(<[_]>::len).max().unwrap_or(0);
+        [Self::Tiny, Self::Small, Self::Medium, Self::Large]
+            [CLASS_CELLS.partition_point(|&least| least <= cells)]
+    }
+
+    fn sorted([a, b]: [Self; 2]) -> [Self; 2] {
+        [a.min(b), a.max(b)]
+    }
+}
+
+/// How the pairs of some classes are scored.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "Stored", into = "Stored")]
+pub struct Scale {
+    /// The lower first. `None` for the scale of every pair that has no other.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub classes: Option<[Class; 2]>,
+    /// From an alignment to a similarity.
+    #[serde(flatten)]
+    pub score_model: ScoreModel,
+    /// From that to a score.
+    #[serde(rename = "knots")]
+    pub curve: Curve,
+}
+
+/// A calibration as a model file holds it, beside the file's other fields. The default is that of
+/// a model that has none: everything scores 0, so nothing matches.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Calibration {
-    knots: Vec<[f32; 2]>,
-    /// The version of the matcher whose similarities it was fitted to.
-    pub(super) matcher_version: u32,
+    /// The curve of the plain matcher, or of the cosine, where no scale applies.
+    #[serde(rename = "calibration")]
+    curve: Curve,
+    /// The version of the matcher that `scales` were fitted to; absent for version 1.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    matcher_version: Option<u32>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    scales: Vec<Scale>,
+}
+
+impl From<Curve> for Calibration {
+    fn from(curve: Curve) -> Self {
+        Self { curve, ..Self::default() }
+    }
 }
 
 impl Calibration {
-    /// The curve through `knots`, for today's matcher. `None` unless they rise.
-    pub fn through(knots: Vec<[f32; 2]>) -> Option<Self> {
-        Self::new(knots, MATCHER_VERSION)
-    }
-
-    fn new(knots: Vec<[f32; 2]>, matcher_version: u32) -> Option<Self> {
-        let rising = knots.is_sorted_by(|a, b| a[0] < b[0] && a[1] < b[1]);
-        let valid = rising && knots.len() != 1 && knots.as_flattened().iter().all(|value| value.is_finite());
-        valid.then_some(Self { knots, matcher_version })
-    }
-
-    /// The scale of a model that has not been calibrated: everything scores 0, so nothing matches.
-    pub fn unknown() -> Self {
-        Self { knots: Vec::new(), matcher_version: MATCHER_VERSION }
+    /// The calibration of `scales` that were fitted to today's matcher.
+    pub fn of_scales(scales: Vec<Scale>) -> Self {
+        Self { curve: Curve::default(), matcher_version: Some(MATCHER_VERSION), scales }
     }
 
     /// Whether a fit stands behind the scores.
     pub fn is_known(&self) -> bool {
-        !self.knots.is_empty()
+        !self.scales.is_empty() || !self.curve.knots().is_empty()
     }
 
-    /// Fits the curve to the similarities of impostor pairs. At each score it follows whichever of
-    /// the `sets` (a sensor, say) is hardest, so that the promise holds for all of them and not
-    /// just on average. `None` if every set is too small to show a tail.
-    pub fn fit(sets: &[Vec<f32>]) -> Option<Self> {
-        let curves: Vec<Vec<f32>> =
-            sets.iter().map(|set| similarities_at_knots(set)).filter(|curve| curve.len() >= 3).collect();
-        // Past what can be counted, each curve goes on in a straight line. Its last piece rests on
-        // few pairs, so all take the median slope.
-        let mut steps: Vec<f32> =
-            curves.iter().map(|curve| curve[curve.len() - 1] - curve[curve.len() - 2]).collect();
-        steps.sort_by(f32::total_cmp);
-        let step = *steps.get(steps.len() / 2)?;
-        let at = |curve: &Vec<f32>, knot: usize| {
-            let counted = knot.min(curve.len() - 1);
-            curve[counted] + (knot - counted) as f32 * step
-        };
-        let hardest = |knot| {
-            [curves.iter().map(|curve| at(curve, knot)).fold(f32::MIN, f32::max), knot as f32 * KNOT_SPACING]
-        };
-        Self::through((0..KNOTS).map(hardest).collect())
+    /// The curve of the pairs that no scale applies to.
+    pub fn curve(&self) -> &Curve {
+        &self.curve
     }
 
-    /// The same curve, with every score lower by `points`.
-    pub fn lowered(mut self, points: u8) -> Self {
-        self.knots.iter_mut().for_each(|[_, score]| *score -= f32::from(points));
-        self
+    /// The version of the matcher that it was fitted to.
+    pub fn matcher_version(&self) -> u32 {
+        self.matcher_version.unwrap_or(1)
     }
 
-    /// −10·log₁₀ of the share of impostors who reach `similarity`.
-    pub fn score(&self, similarity: f32) -> f32 {
-        let mut pieces = self.knots.windows(2);
-        let last = pieces.clone().next_back();
-        let Some(&[from, to]) = pieces.find(|piece| similarity < piece[1][0]).or(last) else { return 0.0 };
-        let score = from[1] + (similarity - from[0]) * (to[1] - from[1]) / (to[0] - from[0]);
-        if score > 0.0 { score.min(f32::MAX) } else { 0.0 }
+    /// The scale of pairs of these `classes`, if they have one.
+    pub fn scale(&self, classes: Option<[Class; 2]>) -> Option<&Scale> {
+        self.scales.iter().find(|scale| scale.classes == classes)
     }
-}
 
-/// The similarity that each knot's share of `impostors` reach, for as long as enough of them do.
-fn similarities_at_knots(impostors: &[f32]) -> Vec<f32> {
-    let mut falling = impostors.to_vec();
-    falling.sort_by(|a, b| b.total_cmp(a));
-    let beyond = (0..KNOTS).map(|knot| {
-        (falling.len() as f64 * 0.1f64.powf(knot as f64 * f64::from(KNOT_SPACING) / 10.0)) as usize
-    });
-    beyond.take_while(|&count| count >= FEWEST_BEYOND).map(|count| falling[count - 1]).collect()
-}
-
-/// A calibration as a model file holds it, beside the file's other fields.
-#[derive(Serialize, Deserialize)]
-struct Stored {
-    calibration: Vec<[f32; 2]>,
-    /// Absent for version 1.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    matcher_version: Option<u32>,
-}
-
-impl TryFrom<Stored> for Calibration {
-    type Error = &'static str;
-
-    fn try_from(stored: Stored) -> Result<Self, Self::Error> {
-        Self::new(stored.calibration, stored.matcher_version.unwrap_or(1))
-            .ok_or("a calibration's knots must rise")
-    }
-}
-
-impl From<Calibration> for Stored {
-    fn from(Calibration { knots, matcher_version }: Calibration) -> Self {
-        Self { calibration: knots, matcher_version: Some(matcher_version).filter(|&version| version != 1) }
+    /// What aligns two templates, and what scores their similarity. Photos that have no scale of
+    /// their own are scored by their size.
+    pub fn for_pair(&self, a: &Template, b: &Template) -> (Matcher, &Curve) {
+        let choices = [Some(Class::of_pair(a, b)), Some(Class::sorted([a, b].map(Class::by_size))), None];
+        let scale = choices.into_iter().find_map(|classes| self.scale(classes));
+        let tuning = VERSIONS.get((self.matcher_version() as usize).wrapping_sub(1));
+        match scale.zip(tuning) {
+            Some((scale, tuning)) => (Matcher { tuning, score_model: scale.score_model }, &scale.curve),
+            None => (Matcher::PLAIN, &self.curve),
+        }
     }
 }

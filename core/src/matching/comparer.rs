@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::verdict::bonferroni_correction;
-use super::{Calibration, Comparison, MATCHER_VERSION, Threshold, similarity};
+use super::{Alignment, Calibration, Comparison, MATCHER_VERSION, Threshold};
 use crate::{Error, ModelId, Result, Template};
 
 /// What a model decides by.
@@ -15,16 +15,6 @@ pub enum Measure {
     Cosine,
 }
 
-impl Measure {
-    /// How alike two templates of one model are, before calibration. It is symmetric.
-    pub fn function(self) -> fn(&Template, &Template) -> f32 {
-        match self {
-            Self::Cells => similarity,
-            Self::Cosine => Template::cosine,
-        }
-    }
-}
-
 /// The matcher of one model's templates: its identity, its measure and its score scale.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Comparer {
@@ -34,13 +24,13 @@ pub struct Comparer {
 }
 
 impl Comparer {
-    /// Refuses a calibration that was fitted to another version of the matcher.
+    /// Refuses a calibration that was fitted to a version of the matcher that this one lacks.
     #[doc(hidden)]
     pub fn new(model: ModelId, measure: Measure, calibration: Calibration) -> Result<Self> {
-        let fitted_to = calibration.matcher_version;
-        if measure == Measure::Cells && fitted_to != MATCHER_VERSION {
+        let fitted_to = calibration.matcher_version();
+        if measure == Measure::Cells && !(1..=MATCHER_VERSION).contains(&fitted_to) {
             return Err(Error::InvalidModel(format!(
-                "its score scale is for version {fitted_to} of the matcher, and this is version {MATCHER_VERSION}; run `ridgeprint calibrate` on it"
+                "its score scale is for version {fitted_to} of the matcher, and this is version {MATCHER_VERSION}; upgrade Ridgeprint, or run `ridgeprint calibrate` on it"
             )));
         }
         Ok(Self { model, measure, calibration })
@@ -60,8 +50,18 @@ impl Comparer {
     pub fn compare(&self, a: &Template, b: &Template, threshold: Threshold) -> Result<Comparison> {
         a.check_model(self.model)?;
         b.check_model(self.model)?;
-        let score = self.calibration.score(self.measure.function()(a, b));
-        Ok(Comparison { is_match: score >= threshold.score(), score, cosine: a.cosine(b) })
+        let ((matcher, curve), cosine) = (self.calibration.for_pair(a, b), a.cosine(b));
+        let score = curve.score(match self.measure {
+            Measure::Cells => matcher.similarity(a, b),
+            Measure::Cosine => cosine,
+        });
+        Ok(Comparison { is_match: score >= threshold.score(), score, cosine })
+    }
+
+    /// The alignment that gives two templates their score. `None` if one has no cells.
+    #[doc(hidden)]
+    pub fn align<'a>(&self, a: &'a Template, b: &'a Template) -> Option<Alignment<'a>> {
+        self.calibration.for_pair(a, b).0.align(a, b)
     }
 
     /// Compares `probe` with candidates that are each one or more impressions, and gives their

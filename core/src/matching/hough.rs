@@ -1,9 +1,9 @@
-//! Hough vote: the most alike pairs of cells vote for the rigid transform between two prints.
+//! Hough vote: the most alike pairs of cells vote for the transform between two prints.
 
 use fearless_simd::{Level, dispatch};
 
-use super::RigidTransform;
-use super::tuning::{AGREEMENT, CANDIDATES, ROTATION_STEP_RADIANS, ROTATION_STEPS, VOTERS};
+use super::affine::{Affine, Stiffness};
+use super::tuning::{AGREEMENT, ROTATION_STEP_RADIANS, ROTATION_STEPS, Tuning, VOTERS};
 use crate::geometry::{Point, at_least};
 use crate::template::{Cell, most_reliable};
 
@@ -18,8 +18,8 @@ struct Voters {
 }
 
 /// The transform from `a` to `b` that most of their strongest pairs of cells agree on.
-pub fn vote(a: &[Cell], b: &[Cell]) -> RigidTransform {
-    dispatch!(Level::new(), _ => count(&strongest(&most_reliable(a, CANDIDATES), b)))
+pub fn vote(a: &[Cell], b: &[Cell], tuning: &Tuning) -> Affine {
+    dispatch!(Level::new(), _ => count(&strongest(&most_reliable(a, tuning.candidates), b), tuning.vote))
 }
 
 #[inline(always)]
@@ -52,7 +52,7 @@ fn strongest(a: &[Cell], b: &[Cell]) -> Voters {
 }
 
 #[inline(always)]
-fn count(voters: &Voters) -> RigidTransform {
+fn count(voters: &Voters, stiffness: Stiffness) -> Affine {
     let agreement = |x: f32, y: f32| at_least(1.0 - (x * x + y * y) * AGREEMENT.powi(-2), 0.0);
     let mut best = (f32::MIN, [0.0; VOTERS]);
     for step in -ROTATION_STEPS..=ROTATION_STEPS {
@@ -73,5 +73,5 @@ fn count(voters: &Voters) -> RigidTransform {
             best = (support[winner], std::array::from_fn(backing));
         }
     }
-    RigidTransform::fit((0..VOTERS).map(|i| (voters.from[i], voters.to[i], best.1[i])))
+    Affine::fit((0..VOTERS).map(|i| (voters.from[i], voters.to[i], best.1[i])), stiffness)
 }

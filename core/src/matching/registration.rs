@@ -1,9 +1,10 @@
-//! Non-rigid refinement: pairing the cells of two prints, following the skin's stretch from a rigid start.
+//! Non-rigid refinement: pairing the cells of two prints, following the skin's stretch from the vote's transform.
 
 use fearless_simd::{Level, dispatch};
 
-use super::tuning::{FINAL_RADIUS, HOPELESS_EVIDENCE, NODE_SPACING, SEARCH_RADII, STIFFNESS};
-use super::{Correspondence, RigidTransform, cell_evidence, hough};
+use super::affine::{Affine, Stiffness};
+use super::tuning::{FINAL_RADIUS, NODE_SPACING, SEARCH_RADII, STIFFNESS, Tuning};
+use super::{Correspondence, hough};
 use crate::geometry::Point;
 use crate::template::{Cell, GRID_SIDE};
 
@@ -13,22 +14,31 @@ const BORDER: usize = 4;
 const BORDERED: usize = GRID_SIDE + 2 * BORDER;
 const NO_CELL: u32 = u32::MAX;
 
-/// Lays `a` on `b`, and pairs each cell of `a` that then lies on `b`.
-pub fn register(a: &[Cell], b: &[Cell]) -> Vec<Correspondence> {
+/// Lays `a` on `b`, and pairs each cell of `a` that then lies on `b`. It stops with the first
+/// pass's pairs if they are `hopeless`.
+pub fn register(
+    [a, b]: [&[Cell]; 2],
+    tuning: &Tuning,
+    hopeless: &mut dyn FnMut(&[Correspondence]) -> bool,
+) -> Vec<Correspondence> {
     if a.is_empty() || b.is_empty() {
         return Vec::new();
     }
-    dispatch!(Level::new(), _ => refine(a, b))
+    dispatch!(Level::new(), _ => refine([a, b], tuning, hopeless))
 }
 
 #[inline(always)]
-fn refine(a: &[Cell], b: &[Cell]) -> Vec<Correspondence> {
-    let (grid, start) = (Grid::new(b), hough::vote(a, b));
+fn refine(
+    [a, b]: [&[Cell]; 2],
+    tuning: &Tuning,
+    hopeless: &mut dyn FnMut(&[Correspondence]) -> bool,
+) -> Vec<Correspondence> {
+    let (grid, start) = (Grid::new(b), hough::vote(a, b, tuning));
     let mut landings: Vec<Point> = a.iter().map(|cell| start.apply(cell.place())).collect();
     let (mut pairs, mut ties) = (Vec::with_capacity(a.len()), Vec::with_capacity(a.len()));
     for radius in SEARCH_RADII {
         grid.pair(a, &landings, radius, &mut pairs);
-        if radius == SEARCH_RADII[0] && cell_evidence(a, b, &pairs) < HOPELESS_EVIDENCE {
+        if radius == SEARCH_RADII[0] && hopeless(&pairs) {
             return pairs;
         }
         ties.clear();
@@ -37,7 +47,7 @@ fn refine(a: &[Cell], b: &[Cell]) -> Vec<Correspondence> {
         if ties.is_empty() {
             break;
         }
-        let warp = Warp::fit(&ties);
+        let warp = Warp::fit(&ties, tuning.warp);
         for (landing, cell) in landings.iter_mut().zip(a) {
             *landing = warp.apply(cell.place());
         }
@@ -103,19 +113,19 @@ impl<'a> Grid<'a> {
     }
 }
 
-/// A rigid transform, and a smooth displacement field fitted to its residuals.
+/// An affine transform, and a smooth displacement field fitted to its residuals.
 struct Warp {
-    rigid: RigidTransform,
+    affine: Affine,
     nodes: [Point; NODES * NODES],
 }
 
 impl Warp {
     #[inline(always)]
-    fn fit(ties: &[(Point, Point, f32)]) -> Self {
-        let rigid = RigidTransform::fit(ties.iter().copied());
+    fn fit(ties: &[(Point, Point, f32)], stiffness: Stiffness) -> Self {
+        let affine = Affine::fit(ties.iter().copied(), stiffness);
         let mut sums = [(Point::default(), 0.0); NODES * NODES];
         for &(from, to, weight) in ties {
-            let residual = to - rigid.apply(from);
+            let residual = to - affine.apply(from);
             for (node, share) in surrounding_nodes(from) {
                 sums[node].0 += residual * (weight * share);
                 sums[node].1 += weight * share;
@@ -133,13 +143,13 @@ impl Warp {
                 }
             }
         }
-        Self { rigid, nodes: sums.map(|(residual, weight)| residual * (weight + STIFFNESS).recip()) }
+        Self { affine, nodes: sums.map(|(residual, weight)| residual * (weight + STIFFNESS).recip()) }
     }
 
     #[inline(always)]
     fn apply(&self, place: Point) -> Point {
         let nodes = surrounding_nodes(place).into_iter();
-        nodes.fold(self.rigid.apply(place), |sum, (node, share)| sum + self.nodes[node] * share)
+        nodes.fold(self.affine.apply(place), |sum, (node, share)| sum + self.nodes[node] * share)
     }
 }
 

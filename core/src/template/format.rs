@@ -1,15 +1,17 @@
 //! The bytes of a `.rpt` file. `docs/formats.md` has the layout.
 
 use super::cells::FULL_RELIABILITY;
-use super::{Cell, EMBEDDING_LEN, GRID_SIDE, MAX_CELLS, Template};
+use super::{Cell, EMBEDDING_LEN, GRID_SIDE, MAX_CELLS, Placement, Source, Template};
 use crate::{Error, ModelId, Result};
 
 /// The size of every template.
 pub const TEMPLATE_BYTES: usize = 4096;
 
 const MAGIC: &[u8; 4] = b"RPT\0";
-const VERSION: u16 = 1;
+/// A photo has version 2, because a reader of version 1 would score it as a contact print.
+const VERSIONS: [(u16, Source); 2] = [(1, Source::Contact), (2, Source::Photo)];
 const COUNTS_AT: usize = 24;
+const PLACEMENT_AT: usize = 28;
 const EMBEDDING_AT: usize = 60;
 const CELLS_AT: usize = EMBEDDING_AT + EMBEDDING_LEN;
 const CELL_BYTES: usize = 10;
@@ -25,8 +27,10 @@ impl Template {
     /// The template as [`TEMPLATE_BYTES`] bytes.
     pub fn to_bytes(&self) -> Vec<u8> {
         let [best, second] = self.views.each_ref().map(|cells| (cells.len() as u16).to_le_bytes());
+        let (version, _) = VERSIONS[self.source as usize];
         let mut bytes =
-            [&MAGIC[..], &VERSION.to_le_bytes(), &[self.quality, 0], &self.model.0, &best, &second].concat();
+            [&MAGIC[..], &version.to_le_bytes(), &[self.quality, 0], &self.model.0, &best, &second].concat();
+        bytes.extend(self.placement.into_iter().flat_map(Placement::to_bytes));
         bytes.resize(EMBEDDING_AT, 0);
         bytes.extend(self.embedding.map(i8::cast_unsigned));
         for cell in self.views.iter().flatten() {
@@ -52,9 +56,9 @@ impl Template {
             return Err(invalid("it does not start as a Ridgeprint template does"));
         };
         let version = u16::from_le_bytes([v0, v1]);
-        if version != VERSION {
+        let Some(&(_, source)) = VERSIONS.iter().find(|(known, _)| *known == version) else {
             return Err(invalid(&format!("it has format version {version}; upgrade Ridgeprint to read it")));
-        }
+        };
         if bytes.len() != TEMPLATE_BYTES {
             return Err(invalid(&format!("it has {} bytes instead of {TEMPLATE_BYTES}", bytes.len())));
         }
@@ -79,7 +83,9 @@ impl Template {
         {
             return Err(invalid("it does not describe a print"));
         }
-        Ok(Self { model: ModelId(std::array::from_fn(|index| body[8 + index])), embedding, views, quality })
+        let model = ModelId(std::array::from_fn(|index| body[8 + index]));
+        let placement = Placement::from_bytes(std::array::from_fn(|index| body[PLACEMENT_AT + index]));
+        Ok(Self { model, embedding, views, quality, source, placement })
     }
 }
 

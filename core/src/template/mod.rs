@@ -1,9 +1,11 @@
 //! What is kept of a print: an embedding for search, and cells for a decision.
 
+mod capture;
 mod cells;
 mod format;
 
 use crate::{Error, ModelId, Result};
+pub use capture::{Placement, Source};
 pub(crate) use cells::most_reliable;
 pub use cells::{CELL_STRIDE, Cell, DESCRIPTOR_LEN, GRID_SIDE, MAX_CELLS, cells_on_finger};
 pub use format::TEMPLATE_BYTES;
@@ -29,6 +31,8 @@ pub struct Template {
     /// [`MAX_CELLS`] in all, each list row by row.
     views: [Vec<Cell>; 2],
     quality: u8,
+    source: Source,
+    placement: Option<Placement>,
 }
 
 impl Template {
@@ -39,7 +43,30 @@ impl Template {
         let views = [most_reliable(best, MAX_CELLS - second.len()), second];
         let usable: f32 = best.iter().map(Cell::reliability).sum();
         let quality = (100.0 * usable / AMPLE_RELIABILITY).round().min(100.0) as u8;
-        Some(Self { model, embedding: quantised(embedding)?, views, quality })
+        Some(Self {
+            model,
+            embedding: quantised(embedding)?,
+            views,
+            quality,
+            source: Source::Contact,
+            placement: None,
+        })
+    }
+
+    /// The same, knowing how it was captured.
+    #[doc(hidden)]
+    pub fn captured(self, source: Source, placement: Option<Placement>) -> Self {
+        Self { source, placement, ..self }
+    }
+
+    /// How the finger was captured.
+    #[doc(hidden)]
+    pub fn source(&self) -> Source {
+        self.source
+    }
+
+    pub(crate) fn placement(&self) -> Option<Placement> {
+        self.placement
     }
 
     /// A template that is its embedding alone.

@@ -1,19 +1,17 @@
 use proptest::prelude::*;
 use ridgeprint_core::geometry::Point;
-use ridgeprint_core::matching::{
-    Alignment, Calibration, MATCHER_VERSION, Measure, RigidTransform, similarity,
-};
-use ridgeprint_core::template::TEMPLATE_BYTES;
+use ridgeprint_core::matching::{Calibration, Class, MATCHER_VERSION, Measure, RigidTransform, similarity};
+use ridgeprint_core::template::{Source, TEMPLATE_BYTES};
 use ridgeprint_core::{Comparer, Error, Template, Threshold};
 use serde_json::{Value, json};
 
-use crate::{COMPARER, fixture, noise, print, resealed, seeded};
+use crate::{COMPARER, fixture, print, resealed, seeded};
 
 #[test]
 fn the_first_releases_templates_keep_their_similarities_and_scores() {
     let released: Value = serde_json::from_slice(&fixture("templates/scores.json")).unwrap();
     let pairs = released["pairs"].as_array().unwrap();
-    assert_eq!((pairs.len(), MATCHER_VERSION), (15, 1));
+    assert_eq!(pairs.len(), 15);
     for pair in pairs {
         let [a, b] = ["a", "b"].map(|side| print(pair[side].as_str().unwrap()));
         let comparison = COMPARER.compare(&a, &b, Threshold::default()).unwrap();
@@ -32,10 +30,10 @@ fn the_first_releases_templates_keep_their_similarities_and_scores() {
 }
 
 #[test]
-fn a_scale_fitted_to_another_matcher_is_refused() {
+fn a_scale_fitted_to_a_later_matcher_is_refused() {
     let stored = json!({ "calibration": [[0.0, 0.0], [1.0, 50.0]], "matcher_version": MATCHER_VERSION + 1 });
     let stale: Calibration = serde_json::from_value(stored.clone()).unwrap();
-    assert_eq!(serde_json::to_value(stale.clone().lowered(0)).unwrap(), stored);
+    assert_eq!(serde_json::to_value(&stale).unwrap(), stored);
     let refusal = Comparer::new(COMPARER.model(), Measure::Cells, stale.clone()).unwrap_err();
     assert!(refusal.to_string().contains("run `ridgeprint calibrate`"));
     assert!(Comparer::new(COMPARER.model(), Measure::Cosine, stale).is_ok());
@@ -44,7 +42,7 @@ fn a_scale_fitted_to_another_matcher_is_refused() {
 #[test]
 fn regions_come_from_the_alignment_that_was_scored_in_either_order() {
     let (whole, rotated) = (print("1_1"), print("1_2-rotated"));
-    let [forth, back] = [(&whole, &rotated), (&rotated, &whole)].map(|(a, b)| Alignment::best(a, b).unwrap());
+    let [forth, back] = [(&whole, &rotated), (&rotated, &whole)].map(|(a, b)| COMPARER.align(a, b).unwrap());
     assert_eq!((forth.views, back.views, forth.evidence), ([0, 1], [1, 0], similarity(&whole, &rotated)));
 
     let shift = Point::new(3.0, 4.0);
@@ -63,32 +61,32 @@ fn a_threshold_that_would_admit_everyone_is_refused() {
 }
 
 #[test]
-fn a_calibration_finds_the_true_rates_of_an_exponential_tail() {
-    // The share beyond x is e^−x, so the right score is 10·x / ln 10.
-    let impostors = noise(1, 100_000).iter().map(|value| -((1.0 - value) / 2.0).ln()).collect();
-    let calibration = Calibration::fit(&[impostors]).unwrap();
-    for (score, tolerance) in [(10.0, 0.3), (20.0, 0.5), (30.0, 1.0), (50.0, 4.0)] {
-        let fitted = calibration.score(score * std::f32::consts::LN_10 / 10.0);
-        assert!((fitted - score).abs() < tolerance, "{fitted} for {score}");
+fn a_model_with_no_calibration_matches_nothing() {
+    let comparer = Comparer::new(COMPARER.model(), Measure::Cells, Calibration::default()).unwrap();
+    assert_eq!(comparer.compare(&print("1_1"), &print("1_1"), Threshold::default()).unwrap().score, 0.0);
+}
+
+#[test]
+fn a_pair_takes_the_scale_of_its_classes_and_else_the_general_one() {
+    let scale = |classes: Value, top: f32| json!({ "classes": classes, "weights": [0.0, 0.0, 0.0, 0.0, 0.0], "hopeless": -1.0, "knots": [[-1.0, 0.0], [0.0, top]] });
+    let scales = [
+        scale(json!(["tiny", "large"]), 11.0),
+        scale(json!(["large", "photo"]), 22.0),
+        scale(Value::Null, 33.0),
+    ];
+    let calibration =
+        serde_json::from_value(json!({ "calibration": [], "matcher_version": 2, "scales": scales })).unwrap();
+    let comparer = Comparer::new(COMPARER.model(), Measure::Cells, calibration).unwrap();
+    let large = print("1_1");
+    let tiny = Template::new(large.model(), &large.embedding(), [&large.views().next().unwrap()[..60], &[]])
+        .unwrap();
+    let [photo, tiny_photo] = [&large, &tiny].map(|print| print.clone().captured(Source::Photo, None));
+    assert_eq!(Class::of_pair(&photo, &tiny), [Class::Tiny, Class::Photo]);
+    for (a, b, score) in
+        [(&large, &tiny, 11.0), (&tiny_photo, &large, 22.0), (&photo, &tiny, 11.0), (&large, &large, 33.0)]
+    {
+        assert_eq!(comparer.compare(a, b, Threshold::default()).unwrap().score, score);
     }
-    assert_eq!(calibration.score(-5.0), 0.0);
-    let lowered = calibration.clone().lowered(5);
-    assert!((calibration.score(4.0) - lowered.score(4.0) - 5.0).abs() < 1e-3 && lowered.score(0.5) == 0.0);
-}
-
-#[test]
-fn a_calibration_keeps_its_promise_for_the_hardest_set() {
-    let (easy, hard): (Vec<f32>, Vec<f32>) =
-        (noise(1, 50_000), noise(2, 5_000).iter().map(|value| value + 0.5).collect());
-    let calibration = Calibration::fit(&[easy, hard.clone()]).unwrap();
-    assert_eq!(hard.iter().filter(|&&similarity| calibration.score(similarity) >= 19.99).count(), 50);
-}
-
-#[test]
-fn too_few_impostors_give_no_calibration_and_so_no_match() {
-    assert_eq!(Calibration::fit(&[noise(1, 40)]), None);
-    assert_eq!(Calibration::fit(&[vec![0.5; 10_000]]), None);
-    assert_eq!(Calibration::unknown().score(100.0), 0.0);
 }
 
 proptest! {

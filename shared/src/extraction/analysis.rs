@@ -1,6 +1,6 @@
 //! A template, and the stages that led to it.
 
-use super::{Window, ridges};
+use super::Window;
 use crate::geometry::Point;
 use crate::image::Plane;
 use crate::matching::RigidTransform;
@@ -35,10 +35,10 @@ pub struct Analysis {
     pub middle: Point,
     /// The image's width and height.
     pub image_size: [usize; 2],
-    /// The resolution that the image was taken to have.
+    /// The resolution that was used: the one given, or the file's unless its ridges overruled that.
     pub dpi: Dpi,
-    /// Whether the image has other fingers too, and so is to be refused.
-    pub(super) is_one_of_several: bool,
+    /// See [`ridge_period`](Self::ridge_period).
+    pub(super) period: f32,
 }
 
 impl Analysis {
@@ -54,6 +54,6 @@ impl Analysis {
 
     /// The typical distance between ridges, in the pixels of `aligned`.
     pub fn ridge_period(&self) -> f32 {
-        ridges::period(&self.aligned, &self.cells)
+        self.period
     }
 }

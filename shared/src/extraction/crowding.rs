@@ -7,9 +7,9 @@ use crate::geometry::Point;
 const AGREEMENT: f32 = 20.0;
 /// The centres of two fingers lie at least this far apart: 9 mm.
 const SEPARATION: f32 = 90.0;
-/// Votes that make a second finger, which cover about 10 mm square. The skin beyond a finger's first
+/// Votes that make a second finger, which cover nearly 10 mm square. The skin beyond a finger's first
 /// joint can draw over 30.
-const FEWEST_VOTES: usize = 42;
+const FEWEST_VOTES: usize = 36;
 /// The most votes that are tried as the middle of a cluster, which keeps the time linear.
 const MOST_CANDIDATES: usize = 400;
 

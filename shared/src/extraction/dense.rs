@@ -3,14 +3,18 @@
 use burn::tensor::{Device, Tensor};
 
 use super::detector::is_fingerprint;
-use super::view::{View, read_cells};
-use super::{Analysis, Pose, Window, locate};
+use super::residue::Touch;
+use super::view::View;
+use super::{Analysis, Window, check_detail, check_extent, locate, ridges, scale};
 use crate::geometry::Point;
 use crate::image::{Image, Plane, Preprocessing};
 use crate::minutiae::MapLayout;
 use crate::network::compact::Network;
-use crate::template::{CELL_STRIDE, Cell};
-use crate::{Minutia, ModelId, Result, Template};
+use crate::template::{CELL_STRIDE, Placement, Source};
+use crate::{Error, Minutia, ModelId, Result, Template};
+
+/// What a second view counts for in the embedding, so that a search finds the print under either.
+const SECOND_VIEW_WEIGHT: f32 = 0.6;
 
 pub struct DenseExtractor<'a> {
     pub network: &'a Network,
@@ -20,27 +24,65 @@ pub struct DenseExtractor<'a> {
 }
 
 impl DenseExtractor<'_> {
-    /// The stages from the normalised `input` of `image` to its template: align, describe, check and
-    /// encode. `None` if it shows no fingerprint.
-    pub async fn extract(&self, image: &Image, input: Plane) -> Result<Option<Analysis>> {
-        let input = input.into_tensor(self.device);
+    /// The stages from `image` to its template: normalise, align, describe, check and encode.
+    /// `rival_zoom` is the ratio to the image's dpi of another that it may have.
+    pub async fn extract(&self, image: &Image, rival_zoom: Option<f32>) -> Result<Analysis> {
+        let (grey, input) = self.normalise(image)?;
         let pose = locate(self.network.aligner.as_ref(), input.clone()).await?;
-        let Some(&likeliest) = pose.windows.first() else { return Ok(None) };
-        let view = View::describe(self.network, likeliest, input.clone()).await?;
+        let likeliest = *pose.windows.first().ok_or(Error::NoFingerprint)?;
+        let mut view = View::describe(self.network, likeliest, input.clone()).await?;
         if !is_fingerprint(view.detector_logit, &view.cells, &view.aligned) {
-            return Ok(None);
+            return Err(Error::NoFingerprint);
         }
-        let second_cells = self.cells_under(pose.windows.get(1), input).await?;
-        let template = Template::new(self.model, &view.embedding, [&view.cells, &second_cells]);
-        Ok(template.map(|template| self.analysis(image, template, view, &pose)))
+        if pose.is_one_of_several {
+            return Err(Error::SeveralFingers);
+        }
+        let touch = Touch::find(&view, &grey).ok_or(Error::NoFingerprint)?;
+        touch.remove_residue(&mut view);
+
+        let period = ridges::period(&view.aligned, &view.cells);
+        let zoom = rival_zoom.or_else(|| scale::doubted(period).filter(|_| image.dpi_is_hint()));
+        let second = match pose.windows.get(1).copied().or(zoom.map(|zoom| likeliest.zoomed(zoom))) {
+            Some(window) => Some(View::describe(self.network, window, input).await?),
+            None => None,
+        };
+        let second = second.map(|mut second| {
+            touch.remove_residue(&mut second);
+            second
+        });
+        let template = self.encode(&view, second.as_ref(), touch.contrast).ok_or(Error::NoFingerprint)?;
+        Ok(self.analysis(image, template, view, (second.map(|second| second.window), period)))
     }
 
-    async fn cells_under(&self, pose: Option<&Window>, input: Tensor<4>) -> Result<Vec<Cell>> {
-        let Some(window) = pose else { return Ok(Vec::new()) };
-        read_cells(window, &self.network.trunk.forward(window.cut(input))).await
+    /// The image at the network's resolution, before and after its contrast is evened out.
+    fn normalise(&self, image: &Image) -> Result<(Plane, Tensor<4>)> {
+        check_extent(image)?;
+        let grey = image.resampled(self.preprocessing.dpi);
+        let input = self.preprocessing.normalise(&grey);
+        check_detail(&input)?;
+        Ok((grey, input.into_tensor(self.device)))
     }
 
-    fn analysis(&self, image: &Image, template: Template, view: View, pose: &Pose) -> Analysis {
+    fn encode(&self, view: &View, second: Option<&View>, contrast: f32) -> Option<Template> {
+        let mut embedding = view.embedding.clone();
+        for (value, other) in
+            embedding.iter_mut().zip(second.into_iter().flat_map(|second| &second.embedding))
+        {
+            *value += SECOND_VIEW_WEIGHT * other;
+        }
+        let template =
+            Template::new(self.model, &embedding, [&view.cells, second.map_or(&[], |second| &second.cells)])?;
+        let placement = Placement::new(view.window.origin, view.window.direction, contrast);
+        Some(template.captured(Source::Contact, Some(placement)))
+    }
+
+    fn analysis(
+        &self,
+        image: &Image,
+        template: Template,
+        view: View,
+        (second, period): (Option<Window>, f32),
+    ) -> Analysis {
         let aligned_minutiae = minutiae(&view);
         let View { window, aligned, cells, .. } = view;
         let to_image = |pixel| image.pixel_at(window.to_input(pixel), self.preprocessing.dpi);
@@ -50,8 +92,7 @@ impl DenseExtractor<'_> {
             template,
             aligned,
             window,
-            is_one_of_several: pose.is_one_of_several,
-            second_pose: pose.windows.get(1).map(|second| second.transform_to(&window)),
+            second_pose: second.map(|second| second.transform_to(&window)),
             cells,
             minutiae: aligned_minutiae.iter().map(|minutia| minutia.moved(to_image)).collect(),
             aligned_minutiae,
@@ -59,6 +100,7 @@ impl DenseExtractor<'_> {
             middle: to_image(middle),
             image_size: [image.width(), image.height()],
             dpi: image.dpi(),
+            period,
         }
     }
 }

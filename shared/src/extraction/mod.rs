@@ -20,8 +20,7 @@ mod window;
 use burn::tensor::{Device, Tensor};
 
 use crate::image::{Image, Plane, Preprocessing};
-#[cfg(feature = "paper")]
-use crate::network::paper;
+use crate::model::Description;
 use crate::network::{Architecture, compact, tensor};
 use crate::{Error, Model, ModelId, Result};
 pub use advice::Advice;
@@ -36,57 +35,69 @@ const LONGEST_SIDE_INCHES: f32 = 6.0;
 /// An input whose values span less than this has nothing on it.
 const FAINTEST_DETAIL: f32 = 0.3;
 
-enum Network {
-    Compact(Box<compact::Network>),
-    #[cfg(feature = "paper")]
-    Paper(Box<paper::Network>),
-}
-
-pub(crate) struct Extractor {
-    network: Network,
+/// A `compact` network, with what it takes to run it.
+struct Dense {
+    network: compact::Network,
     preprocessing: Preprocessing,
     model: ModelId,
     device: Device,
 }
 
+impl Dense {
+    fn new(model: &Model, device: Device) -> Result<Self> {
+        let Description { architecture: Architecture::Compact(sizes), preprocessing, .. } =
+            *model.description()
+        else {
+            return Err(Error::InvalidModel("a fingerprint detector must be of the `compact` preset".into()));
+        };
+        Ok(Self { network: model.fill(sizes.init(&device))?, preprocessing, model: model.id(), device })
+    }
+
+    fn extractor(&self) -> DenseExtractor<'_> {
+        let &Self { ref network, preprocessing, model, ref device } = self;
+        DenseExtractor { network, preprocessing, model, device }
+    }
+}
+
+pub(crate) struct Extractor {
+    /// The model's own network. For the `paper` preset, whose networks describe whatever they are
+    /// shown, it is the detector's: it resolves the scale, and makes the refusals.
+    dense: Dense,
+    #[cfg(feature = "paper")]
+    global: Option<global::GlobalExtractor>,
+}
+
 impl Extractor {
-    pub fn new(model: &Model, device: Device) -> Result<Self> {
-        let network = match model.description().architecture {
-            Architecture::Compact(sizes) => Network::Compact(model.fill(sizes.init(&device))?.into()),
+    /// `detector` is asked for a `compact` model, if `model` is not one.
+    pub fn new(model: &Model, device: Device, detector: impl FnOnce() -> Result<Model>) -> Result<Self> {
+        match model.description().architecture {
+            Architecture::Compact(_) => Ok(Self {
+                dense: Dense::new(model, device)?,
+                #[cfg(feature = "paper")]
+                global: None,
+            }),
             #[cfg(feature = "paper")]
-            Architecture::Paper(design) => Network::Paper(model.fill(design.init(0, &device))?.into()),
+            Architecture::Paper(design) => Ok(Self {
+                global: Some(global::GlobalExtractor::new(model, design, device)?),
+                dense: Dense::new(&detector()?, Device::flex())?,
+            }),
             #[cfg(not(feature = "paper"))]
             Architecture::Paper(_) => {
+                drop(detector);
                 let cause =
                     "it is of the `paper` preset; build Ridgeprint with its `paper` feature to run it";
-                return Err(Error::InvalidModel(cause.into()));
+                Err(Error::InvalidModel(cause.into()))
             }
-        };
-        Ok(Self { network, preprocessing: model.description().preprocessing, model: model.id(), device })
+        }
     }
 
     pub async fn analyse(&self, image: &Image) -> Result<Analysis> {
-        let &Self { preprocessing, model, ref device, .. } = self;
-        check_extent(image)?;
-        let grey = image.resampled(preprocessing.dpi);
-        let input = preprocessing.normalise(&grey);
-        check_detail(&input)?;
-        match &self.network {
-            Network::Compact(network) => {
-                let extractor = DenseExtractor { network, preprocessing, model, device };
-                // A print at too fine a resolution can look like several, so the scale is checked first.
-                let analysis = extractor.check_scale(image, extractor.extract(image, input).await?).await?;
-                if analysis.is_one_of_several {
-                    Err(Error::SeveralFingers)
-                } else {
-                    analysis.without_residue(&grey)
-                }
-            }
-            #[cfg(feature = "paper")]
-            Network::Paper(network) => {
-                global::extract(network, (image, input, preprocessing.dpi), model, device).await
-            }
+        let found = self.dense.extractor().extract_at_true_scale(image).await?;
+        #[cfg(feature = "paper")]
+        if let Some(global) = &self.global {
+            return global.extract(image, &found).await;
         }
+        Ok(found)
     }
 }
 

@@ -1,12 +1,11 @@
 //! Telling a finger from the residue that the last one left on the platen. Normalisation makes the
 //! faintest ridges look like any others, so this looks at the grey levels from before it.
 
-use super::Analysis;
 use super::detector::FEWEST_CELLS;
+use super::view::View;
 use crate::geometry::Point;
 use crate::image::Plane;
-use crate::template::{CELL_STRIDE, Cell};
-use crate::{Error, Result, Template};
+use crate::template::CELL_STRIDE;
 
 /// The least span from a touch's darkest skin to its lightest, where black to white is 1. Residue at a
 /// tenth of full contrast spans about 0.11, and the faintest training print 0.24.
@@ -18,37 +17,38 @@ const FAINTEST_SHARE: f32 = 0.3;
 const TOUCH_CELLS: usize = 30;
 const RELIABLE: f32 = 0.15;
 
-impl Analysis {
-    /// The same print without the cells that are residue in `grey`, the image before normalisation.
-    pub(super) fn without_residue(mut self, grey: &Plane) -> Result<Self> {
-        let touched = touched_cells(&self.cells, |pixel| self.window.to_input(pixel), grey);
-        if touched.len() == self.cells.len() {
-            return Ok(self);
-        }
-        let second = self.second_pose.zip(self.template.views().nth(1));
-        let second = second.map_or_else(Vec::new, |(pose, cells)| {
-            touched_cells(cells, |pixel| self.window.to_input(pose.apply(pixel)), grey)
-        });
-        let template = Template::new(self.template.model(), &self.template.embedding(), [&touched, &second]);
-        self.template = template.filter(|_| touched.len() >= FEWEST_CELLS).ok_or(Error::NoFingerprint)?;
-        self.cells = touched;
-        Ok(self)
-    }
+/// A finger that is on the reader.
+pub struct Touch<'a> {
+    /// The image before normalisation.
+    grey: &'a Plane,
+    /// From its ridges to its valleys, where black to white is 1.
+    pub contrast: f32,
 }
 
-/// Those `cells` that a finger is touching: none if all are residue. `to_grey` places their pixels.
-fn touched_cells(cells: &[Cell], to_grey: impl Fn(Point) -> Point, grey: &Plane) -> Vec<Cell> {
-    let extremes: Vec<[f32; 2]> = cells.iter().map(|cell| extremes(to_grey(cell.pixel()), grey)).collect();
-    let outlying = cells.len() / 20;
-    let darkest = nth_highest(extremes.iter().map(|[dark, _]| -dark), outlying).map(|value| -value);
-    let lightest = nth_highest(extremes.iter().map(|[_, light]| *light), outlying);
-    if darkest.zip(lightest).is_none_or(|(darkest, lightest)| lightest - darkest < LEAST_SPAN) {
-        return Vec::new();
+impl<'a> Touch<'a> {
+    /// `None` if all that `view` shows of `grey` is residue.
+    pub fn find(view: &View, grey: &'a Plane) -> Option<Self> {
+        let View { cells, window, .. } = view;
+        let extremes: Vec<[f32; 2]> =
+            cells.iter().map(|cell| extremes(window.to_input(cell.pixel()), grey)).collect();
+        let outlying = cells.len() / 20;
+        let darkest = -nth_highest(extremes.iter().map(|[dark, _]| -dark), outlying)?;
+        let lightest = nth_highest(extremes.iter().map(|[_, light]| *light), outlying)?;
+        let contrasts = extremes.iter().map(|[dark, light]| light - dark);
+        let reliable = cells.iter().zip(contrasts.clone()).filter(|(cell, _)| cell.reliability() >= RELIABLE);
+        let contrast = nth_highest(reliable.map(|(_, contrast)| contrast), TOUCH_CELLS)
+            .or_else(|| nth_highest(contrasts.clone(), cells.len() / 2))?;
+        let touched = contrasts.filter(|&own| own >= FAINTEST_SHARE * contrast).count();
+        (lightest - darkest >= LEAST_SPAN && touched >= FEWEST_CELLS).then_some(Self { grey, contrast })
     }
-    let contrasts = cells.iter().copied().zip(extremes).map(|(cell, [dark, light])| (cell, light - dark));
-    let reliable = contrasts.clone().filter(|(cell, _)| cell.reliability() >= RELIABLE);
-    let touch = nth_highest(reliable.map(|(_, contrast)| contrast), TOUCH_CELLS).unwrap_or(0.0);
-    contrasts.filter(|&(_, contrast)| contrast >= FAINTEST_SHARE * touch).map(|(cell, _)| cell).collect()
+
+    /// Leaves `view` with the cells that this finger is touching.
+    pub fn remove_residue(&self, View { cells, window, .. }: &mut View) {
+        cells.retain(|cell| {
+            let [dark, light] = extremes(window.to_input(cell.pixel()), self.grey);
+            light - dark >= FAINTEST_SHARE * self.contrast
+        });
+    }
 }
 
 /// The darkest and the lightest pixel in a square about `middle`, which holds about two ridges.

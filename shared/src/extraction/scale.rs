@@ -1,72 +1,89 @@
-//! Noticing a wrong dpi. The network only knows ridges at their true size, so a print at the
-//! wrong scale would match nobody, and say nothing of why.
+//! Resolving the scale. The network only knows ridges at about their true size, and many files
+//! state a wrong resolution or none, so the ridges' period can overrule the file.
+//!
+//! Periods are compared by the logarithm of their ratio to the typical one. Between fingers, that has
+//! a standard deviation of about 0.11.
 
-use std::ops::RangeInclusive;
-
-use super::{Analysis, DenseExtractor};
+use super::ridges::Repetition;
+use super::{Analysis, DenseExtractor, check_extent};
 use crate::{Dpi, Error, Image, Result};
 
-/// Ridges to the inch, as [`Analysis::ridge_period`] measures them.
-const TYPICAL_RIDGES_PER_INCH: f32 = 54.0;
-const POSSIBLE_RIDGES_PER_INCH: RangeInclusive<f32> = 36.0..=84.0;
+/// In the network's input pixels, as [`Repetition`] measures it.
+const TYPICAL_PERIOD: f32 = 4.63;
+/// Beyond this, a print whose dpi is a hint gets a second view at the typical period. Within it, the
+/// matcher bears the difference.
+const DOUBTFUL: f32 = 0.2;
+/// Beyond this, a hint is likelier wrong than right.
+const UNLIKELY: f32 = 0.33;
+/// No finger's ridges are beyond this.
+const IMPOSSIBLE: f32 = 0.44;
 /// A print this poor may be a good one seen at the wrong scale.
 const SUSPECT_QUALITY: u8 = 13;
-/// No true resolution is further from one of these than the network can bear.
-const TRIED_DPI: [f32; 7] = [250.0, 350.0, 500.0, 700.0, 1000.0, 1400.0, 2000.0];
+/// The ridges of an image of any resolution can be measured at one of these.
+const TRIAL_DPI: [f32; 4] = [250.0, 500.0, 1000.0, 2000.0];
+/// The periods that a trial measures well.
+const MEASURABLE: std::ops::RangeInclusive<f32> = 3.0..=9.0;
+
+/// The zoom that would make ridges of this `period` typical, if they are unusual enough to need it.
+pub fn doubted(period: f32) -> Option<f32> {
+    Some(period / TYPICAL_PERIOD).filter(|&zoom| is_beyond(zoom, DOUBTFUL))
+}
+
+fn is_beyond(zoom: f32, limit: f32) -> bool {
+    zoom.ln().abs() > limit
+}
 
 impl DenseExtractor<'_> {
-    fn ridges_per_inch(&self, analysis: &Analysis) -> f32 {
-        self.preprocessing.dpi / analysis.ridge_period()
+    /// The print in `image`, at its own resolution unless it is clearly a better print at another.
+    /// A resolution that is no hint is then refused.
+    pub(super) async fn extract_at_true_scale(&self, image: &Image) -> Result<Analysis> {
+        let limit = if image.dpi_is_hint() { UNLIKELY } else { IMPOSSIBLE };
+        let credible_quality = |found: &Result<Analysis>| {
+            let credible =
+                found.as_ref().ok().filter(|found| !is_beyond(found.period / TYPICAL_PERIOD, limit));
+            credible.map_or(0, |found| found.template.quality())
+        };
+        let stated = self.extract(image, None).await;
+        if credible_quality(&stated) >= SUSPECT_QUALITY || matches!(stated, Err(Error::BlankImage)) {
+            return stated;
+        }
+        let Some(zoom) = self.zoom_by_ridges(image).filter(|&zoom| is_beyond(zoom, limit)) else {
+            return stated;
+        };
+        let likely = image.dpi().scaled(zoom);
+        let rival = Some(zoom.recip()).filter(|&zoom| !is_beyond(zoom, IMPOSSIBLE));
+        let rescaled = self.extract(&image.clone().with_dpi(likely).with_dpi_as_hint(), rival).await;
+        let is_better = match (&stated, &rescaled) {
+            (Err(Error::SeveralFingers), _) | (_, Ok(_)) => {
+                credible_quality(&rescaled) > credible_quality(&stated)
+            }
+            (_, Err(error)) => matches!(error, Error::SeveralFingers),
+        };
+        match (is_better, image.dpi_is_hint()) {
+            (false, _) => stated,
+            (true, true) => rescaled,
+            (true, false) => Err(Error::WrongDpi { assumed: image.dpi().across(), likely: likely.across() }),
+        }
     }
 
-    /// The quality of a print whose ridges are of a possible size.
-    fn credible_quality(&self, analysis: &Analysis) -> Option<u8> {
-        POSSIBLE_RIDGES_PER_INCH
-            .contains(&self.ridges_per_inch(analysis))
-            .then(|| analysis.template.quality())
-    }
-
-    /// The `found` print, unless `image` is clearly a better one at another resolution.
-    pub(super) async fn check_scale(&self, image: &Image, found: Option<Analysis>) -> Result<Analysis> {
-        let credible = found.as_ref().and_then(|analysis| self.credible_quality(analysis));
-        if credible.is_none_or(|quality| quality < SUSPECT_QUALITY) {
-            let own = found.as_ref().map_or(0, |analysis| analysis.template.quality());
-            if let Some((quality, likely)) = self.best_scale(image, found.as_ref()).await?
-                && quality > if credible.is_some() { 3 * SUSPECT_QUALITY } else { own.max(SUSPECT_QUALITY) }
-                && !POSSIBLE_RIDGES_PER_INCH
-                    .contains(&(TYPICAL_RIDGES_PER_INCH * f32::from(image.dpi().across()) / likely))
-            {
-                let likely = ((likely / 50.0).round() * 50.0).clamp(250.0, 2400.0) as u16;
-                return Err(Error::WrongDpi { assumed: image.dpi().across(), likely });
+    /// The ratio to the image's resolution of the one at which its ridges would be typical.
+    fn zoom_by_ridges(&self, image: &Image) -> Option<f32> {
+        let (stated, mut trial) = (image.dpi(), image.clone());
+        let mut best: Option<(f32, f32)> = None;
+        for dpi in TRIAL_DPI {
+            let dpi: Dpi = stated.scaled(dpi / f32::from(stated.across()));
+            trial = trial.with_dpi(dpi);
+            if check_extent(&trial).is_err() {
+                continue;
+            }
+            let Repetition { period, strength } = Repetition::anywhere(&self.preprocessing.apply(&trial));
+            if MEASURABLE.contains(&period) && best.is_none_or(|(most, _)| strength > most) {
+                best = Some((
+                    strength,
+                    period / TYPICAL_PERIOD * f32::from(dpi.across()) / f32::from(stated.across()),
+                ));
             }
         }
-        found.ok_or(Error::NoFingerprint)
-    }
-
-    /// The best quality that `image` has at any resolution, and the dpi that would make its
-    /// ridges typical. At its own, it is as `found`.
-    async fn best_scale(&self, image: &Image, found: Option<&Analysis>) -> Result<Option<(u8, f32)>> {
-        let mut best = None;
-        for dpi in TRIED_DPI {
-            let fresh;
-            let analysis = if Dpi::new(dpi)? == image.dpi() {
-                found
-            } else {
-                let rescaled = image.clone().with_dpi(Dpi::new(dpi)?);
-                if super::check_extent(&rescaled).is_err() {
-                    continue;
-                }
-                fresh = self.extract(&rescaled, self.preprocessing.apply(&rescaled)).await?;
-                fresh.as_ref()
-            };
-            if let Some(analysis) = analysis
-                && let (quality, ridges) = (analysis.template.quality(), self.ridges_per_inch(analysis))
-                && POSSIBLE_RIDGES_PER_INCH.contains(&ridges)
-                && best.is_none_or(|(best, _)| quality > best)
-            {
-                best = Some((quality, dpi * TYPICAL_RIDGES_PER_INCH / ridges));
-            }
-        }
-        Ok(best)
+        best.map(|(_, zoom)| zoom)
     }
 }

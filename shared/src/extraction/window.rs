@@ -52,7 +52,26 @@ impl Window {
         (pixel - self.origin).rotated_back(self.direction) * self.direction.dot(self.direction).recip()
     }
 
-    /// What carries this window's pixels to those of an `other` of the same scale.
+    /// The window about the same middle for an input whose true resolution is `zoom` times the assumed one.
+    pub fn zoomed(&self, zoom: f32) -> Self {
+        let size = [0, 1].map(|axis| {
+            let cells = (self.size[axis] / CELL_STRIDE) as f32 / zoom;
+            (cells.ceil() as usize).min(LARGEST_CELLS[axis]) * CELL_STRIDE
+        });
+        let middle = |size: [usize; 2]| {
+            Point::new((size[0] - CELL_STRIDE) as f32, (size[1] - CELL_STRIDE) as f32) * 0.5
+        };
+        let direction = self.direction * zoom;
+        let origin = self.to_input(middle(self.size)) - middle(size).rotated(direction);
+        Self {
+            origin,
+            direction,
+            size,
+            centre: middle(size) + (self.centre - middle(self.size)) * zoom.recip(),
+        }
+    }
+
+    /// What carries this window's pixels to those of an `other` that has the input's scale.
     pub fn transform_to(&self, other: &Self) -> RigidTransform {
         RigidTransform {
             direction: self.direction.rotated_back(other.direction),

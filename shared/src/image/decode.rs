@@ -37,7 +37,7 @@ impl Image {
         Self::from_pixels(width, height, halves.map(|half| half * 17).collect(), dpi)
     }
 
-    /// Decodes a PNG, JPEG, BMP, TIFF, WebP, PGM or WSQ file, with the resolution it states.
+    /// Decodes a PNG, JPEG, BMP, TIFF, WebP, PGM or WSQ file, with the resolution it states as a hint.
     pub fn decode(bytes: &[u8]) -> Result<Self> {
         if bytes.len() > MAX_FILE_BYTES {
             let limit = MAX_FILE_BYTES >> 20;
@@ -52,7 +52,7 @@ impl Image {
             return Err(Error::MinutiaeRecord);
         }
         if bytes.starts_with(&WSQ_START) {
-            return decode_wsq(bytes);
+            return decode_wsq(bytes).map(Self::with_dpi_as_hint);
         }
         let format = image::guess_format(bytes).ok().filter(ImageFormat::reading_enabled);
         let format = format.ok_or(Error::UnsupportedFormat)?;
@@ -62,6 +62,7 @@ impl Image {
         // EXIF numbers the four orientations that swap the axes from 5.
         let dpi = if orientation.to_exif() >= 5 { dpi.transposed() } else { dpi };
         Self::from_pixels(picture.width() as usize, picture.height() as usize, grey(picture), dpi)
+            .map(Self::with_dpi_as_hint)
     }
 }
 

@@ -22,6 +22,8 @@ pub struct Image {
     height: usize,
     pixels: Vec<u8>,
     dpi: Dpi,
+    /// Whether the ridges may overrule `dpi`, as they may what a file says.
+    dpi_is_hint: bool,
 }
 
 impl Image {
@@ -32,7 +34,7 @@ impl Image {
             let count = pixels.len();
             return Err(Error::CorruptImage(format!("{count} bytes are not {width} × {height} pixels")));
         }
-        Ok(Self { width, height, pixels, dpi })
+        Ok(Self { width, height, pixels, dpi, dpi_is_hint: false })
     }
 
     /// An image of a plane that runs from 0 for black to 1 for white.
@@ -46,9 +48,18 @@ impl Image {
         )
     }
 
-    /// The same pixels at the resolution given, whatever the file said.
+    /// The same pixels at the resolution given, whatever the file or the ridges say.
     pub fn with_dpi(self, dpi: Dpi) -> Self {
-        Self { dpi, ..self }
+        Self { dpi, dpi_is_hint: false, ..self }
+    }
+
+    /// The same image, whose resolution is only a hint that its ridges can overrule. A decoded file's is that already.
+    pub fn with_dpi_as_hint(self) -> Self {
+        Self { dpi_is_hint: true, ..self }
+    }
+
+    pub(crate) fn dpi_is_hint(&self) -> bool {
+        self.dpi_is_hint
     }
 
     /// Pixels in a row.

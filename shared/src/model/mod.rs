@@ -1,6 +1,7 @@
 //! A trained model: its weights, and all that is needed to use them.
 
 mod file;
+mod first;
 mod precision;
 
 use burn::module::Module;
@@ -57,8 +58,7 @@ impl Model {
 
     /// What compares this model's templates. It needs none of the weights.
     pub fn comparer(&self) -> Result<Comparer> {
-        let Description { architecture, calibration, .. } = &self.description;
-        Comparer::new(self.id, architecture.kind_of_measure(), calibration.clone())
+        Comparer::new(self.id, self.description.architecture.measure(), self.calibration())
     }
 
     /// The identity that this model's templates carry.

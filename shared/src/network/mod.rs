@@ -20,7 +20,6 @@ pub use conv::{Conv2d, ConvConfig, l2_normalize, with_burns_convolution};
 pub use sampler::sample;
 pub use weights::{Array, Parameters, Weights, parameter_id};
 
-use crate::Template;
 use crate::image::Preprocessing;
 use crate::matching::Measure;
 
@@ -43,12 +42,8 @@ impl Architecture {
         }
     }
 
-    /// How alike two of this preset's templates are, before calibration.
-    pub fn measure(&self) -> fn(&Template, &Template) -> f32 {
-        self.kind_of_measure().function()
-    }
-
-    pub(crate) fn kind_of_measure(&self) -> Measure {
+    /// What this preset's templates are compared by.
+    pub fn measure(&self) -> Measure {
         match self {
             Self::Compact(_) => Measure::Cells,
             Self::Paper(_) => Measure::Cosine,

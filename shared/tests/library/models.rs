@@ -39,7 +39,7 @@ fn identity_follows_weights_and_preprocessing_but_not_calibration() {
     let (description, mut weights) = shipped();
     let model = Model::new(description.clone(), &weights, Precision::F32);
     let recalibrated =
-        Model::from_bytes(&model.clone().with_calibration(Calibration::unknown()).to_bytes()).unwrap();
+        Model::from_bytes(&model.clone().with_calibration(Calibration::default()).to_bytes()).unwrap();
     assert_eq!((recalibrated.id(), recalibrated.description().calibration.is_known()), (model.id(), false));
 
     let mut other = description.clone();

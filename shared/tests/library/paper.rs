@@ -3,7 +3,7 @@ use burn::tensor::{Device, Tensor};
 use ridgeprint::extraction::Window;
 use ridgeprint::geometry::Point;
 use ridgeprint::image::Preprocessing;
-use ridgeprint::matching::Calibration;
+use ridgeprint::matching::Curve;
 use ridgeprint::model::{Description, Precision};
 use ridgeprint::network::paper::{ALIGNED_SIDE, Design, INPUT_SIDE, Network};
 use ridgeprint::network::{Architecture, Parameters};
@@ -107,7 +107,7 @@ fn a_paper_model_decides_by_its_own_calibration_of_the_cosine() {
     let description = Description {
         architecture: Architecture::Paper(SLIM_STUDENT),
         preprocessing: Preprocessing::PAPER,
-        calibration: Calibration::through(vec![[0.0, 0.0], [1.0, 50.0]]).unwrap(),
+        calibration: Curve::try_from(vec![[0.0, 0.0], [1.0, 50.0]]).unwrap().into(),
     };
     let file = Model::new(description, &drawn(SLIM_STUDENT).weights(), Precision::Int8).to_bytes();
     let engine = Engine::new(&Model::from_bytes(&file).unwrap()).unwrap();

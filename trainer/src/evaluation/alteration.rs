@@ -15,6 +15,8 @@ pub enum Alteration {
     /// By any angle.
     Turned,
     Inverted,
+    /// Left to right, which makes it another finger.
+    Mirrored,
     /// Resampled to 700 dpi, and labelled so.
     Finer,
     /// A square of this many pixels at 500 dpi, near the middle of the finger.
@@ -29,6 +31,11 @@ impl Alteration {
             }
             Self::Inverted => {
                 let pixels = image.pixels().iter().map(|pixel| 255 - pixel).collect();
+                Image::from_pixels(image.width(), image.height(), pixels, image.dpi())
+            }
+            Self::Mirrored => {
+                let rows = image.pixels().chunks_exact(image.width());
+                let pixels = rows.flat_map(|row| row.iter().rev().copied()).collect();
                 Image::from_pixels(image.width(), image.height(), pixels, image.dpi())
             }
             Self::Finer => Image::from_plane(&image.resampled(700.0), Dpi::new(700.0)?),

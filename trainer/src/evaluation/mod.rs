@@ -14,6 +14,7 @@ mod trials;
 use ridgeprint::Template;
 
 pub use accuracy::{Accuracy, Estimate};
+pub use alteration::Alteration;
 pub use detection::Detection;
 #[cfg(test)]
 pub use detection::agreeing;

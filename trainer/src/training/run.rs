@@ -198,7 +198,7 @@ impl TrainingLoop<'_> {
         let description = Description {
             architecture,
             preprocessing: architecture.preprocessing(),
-            calibration: Calibration::unknown(),
+            calibration: Calibration::default(),
         };
         Model::new(description, weights, precision)
     }

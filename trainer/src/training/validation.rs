@@ -6,11 +6,12 @@
 use anyhow::Result;
 use burn::tensor::Device;
 use rayon::prelude::*;
-use ridgeprint::matching::Calibration;
+use ridgeprint::matching::{Calibration, Measure};
 use ridgeprint::{Dpi, Engine, Image, Model, Template};
 use serde::{Deserialize, Serialize};
 
 use super::corpus::Corpus;
+use crate::calibration::{Census, Counted, Print};
 use crate::evaluation::{Labelled, PairScores};
 use crate::random::Random;
 use crate::synthesis::{Flow, Pattern, Sensor, Shape, Skin, Touch};
@@ -21,8 +22,9 @@ const FEWEST_FINGERS: usize = 40;
 const SEED: u64 = u64::MAX;
 /// A genuine pair this many deviations above the impostors is safe, and gains nothing by more.
 const AMPLE_SEPARATION: f64 = 8.0;
-/// Points taken off a scale that rests on so few pairs, as `calibrate` does by default.
-const MARGIN: u8 = 5;
+/// Points taken off the first scale. It rests on few pairs, whose prints are mostly poor, and clean
+/// impostors resemble one another more.
+const MARGIN: f32 = 15.0;
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Report {
@@ -82,10 +84,18 @@ impl Validation {
             template: engine.extract(image).ok(),
         };
         let prints: Vec<Labelled> = self.prints.par_iter().map(extract).collect();
-        let scores = PairScores::measure(&prints, model.description().architecture.measure());
+        let cosines = PairScores::measure(&prints, Template::cosine);
+        let (calibration, scores) = match model.description().architecture.measure() {
+            Measure::Cosine => (first_curve(&cosines), PairScores::measure(&prints, Template::cosine)),
+            Measure::Cells => {
+                let calibration = first_scale(&prints);
+                let similarity = |a: &Template, b: &Template| calibration.for_pair(a, b).0.similarity(a, b);
+                let scores = PairScores::measure(&prints, similarity);
+                (calibration, scores)
+            }
+        };
         let eer = |scores: &PairScores| scores.tradeoff().map_or(1.0, |tradeoff| tradeoff.equal_error_rate());
         let impostors = scores.compared_impostors();
-        let cosines = PairScores::measure(&prints, Template::cosine);
         let report = Report {
             step,
             eer: eer(&scores),
@@ -93,10 +103,20 @@ impl Validation {
             separation: separation(&scores.genuine(), &impostors),
             cosine_separation: separation(&cosines.genuine(), &cosines.compared_impostors()),
         };
-        let calibration =
-            Calibration::fit(&[impostors]).map_or(Calibration::unknown(), |fit| fit.lowered(MARGIN));
         Ok(Assessed { model: model.with_calibration(calibration), report })
     }
+}
+
+fn first_curve(cosines: &PairScores) -> Calibration {
+    Counted::of(cosines.compared_impostors()).curve(None, MARGIN).unwrap_or_default().into()
+}
+
+/// One scale for every size, since the prints are of several and are too few to divide.
+fn first_scale(prints: &[Labelled]) -> Calibration {
+    let prints = prints.iter().map(|print| Print::of_template(print.finger, print.template.clone()));
+    let general =
+        Census::take(&[prints.collect()]).fit(|_| true, MARGIN).and_then(|all| all.scale(None).cloned());
+    general.map_or_else(Calibration::default, |scale| Calibration::of_scales(vec![scale]))
 }
 
 /// The first two impressions of a real finger, as those of another finger.

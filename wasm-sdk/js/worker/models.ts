@@ -5,9 +5,14 @@ import { state } from "./state.js";
 
 const engines = new Map<string, Engine>();
 
+/** The first model to be added is always a `compact` one, and so can serve as a `paper` model's detector. */
+function load(file: Uint8Array): Promise<Engine> {
+  return Engine.load(file, state.models.values().next().value);
+}
+
 /** Of two files with one identity, which differ only in calibration, the first is kept. */
 export async function addModel(file: Uint8Array<ArrayBuffer>): Promise<string> {
-  const engine = await Engine.load(file);
+  const engine = await load(file);
   const model = engine.model();
   if (state.models.has(model)) {
     engine.free();
@@ -25,7 +30,7 @@ export function modelFile(model: string): Uint8Array<ArrayBuffer> {
 }
 
 export async function engineOf(model: string): Promise<Engine> {
-  const engine = engines.get(model) ?? (await Engine.load(modelFile(model)));
+  const engine = engines.get(model) ?? (await load(modelFile(model)));
   engines.set(model, engine);
   return engine;
 }

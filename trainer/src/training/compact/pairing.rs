@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use ridgeprint::Model;
 use ridgeprint::extraction::{Window, locate, read_cells};
 use ridgeprint::geometry::Point;
-use ridgeprint::matching::{Correspondence, RigidTransform, cell_evidence, register};
+use ridgeprint::matching::{Correspondence, Matcher, RigidTransform};
 use ridgeprint::network::compact::{CELL_STRIDE, Network};
 use ridgeprint::template::Cell;
 
@@ -47,9 +47,7 @@ impl Described {
     }
 
     fn pair_with(&self, other: &Self) -> (Vec<Correspondence>, f32) {
-        let pairs = register(&self.cells, &other.cells);
-        let evidence = cell_evidence(&self.cells, &other.cells, &pairs);
-        (pairs, evidence)
+        Matcher::PLAIN.register([&self.cells, &other.cells])
     }
 }
 

@@ -1,0 +1,21 @@
+//! The first release's model. Vaults and galleries hold copies of it, with the scale that it had then.
+
+use super::Model;
+use crate::matching::Calibration;
+
+const ID: &str = "1b16ad7362e27fd51398b2c8cd9fb9b3";
+/// The last knot of that scale. A copy that has another was calibrated by its owner.
+const RELEASED_KNOT: [f32; 2] = [0.6829689, 51.0];
+
+impl Model {
+    /// The score scale in use: the file's own, or today's for the first release's model.
+    #[doc(hidden)]
+    pub fn calibration(&self) -> Calibration {
+        let stored = &self.description.calibration;
+        if self.id.to_string() != ID || stored.curve().knots().last() != Some(&RELEASED_KNOT) {
+            return stored.clone();
+        }
+        serde_json::from_str(include_str!("../../models/first-scales.json"))
+            .expect("the shipped scales are valid")
+    }
+}
