@@ -60,5 +60,5 @@ pub const OVERLAP_PRIOR: f32 = 20.0;
 /// A pair that is more alike than this is shown as a region on which two prints agree.
 pub const AGREEING_SIMILARITY: f32 = 0.47;
 
-/// The fewest cells of a small, a medium and a large template: about 7, 9 and 10 mm square.
-pub const CLASS_CELLS: [usize; 3] = [80, 118, 160];
+/// The fewest cells of a small, a medium and a large template: about 7, 8.5 and 10 mm square.
+pub const CLASS_CELLS: [usize; 3] = [75, 105, 150];
