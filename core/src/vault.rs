@@ -4,7 +4,7 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::index::Index;
-use crate::search::shortlist_len;
+use crate::search::{shortlist_len, widened_len};
 use crate::template::Embedding;
 use crate::{Damage, Enrolment, Finger, ModelId, Result, Shortlist, Store, Template};
 
@@ -37,11 +37,12 @@ impl VaultIndex {
         }
     }
 
-    /// The entries that a search for the `top` best will rank, the nearest first.
-    pub fn to_decrypt(&self, probe: &Template, top: usize) -> Vec<u32> {
+    /// The entries that a search for the `top` best will rank, the nearest first: at once, or
+    /// `widened` after those held no match.
+    pub fn to_decrypt(&self, probe: &Template, top: usize, widened: bool) -> Vec<u32> {
         // An entry's impressions tend to come together, and must not crowd the other entries out.
         let impressions_each = (self.index.slots() - self.vacant.len()).div_ceil(self.slots.len().max(1));
-        let count = shortlist_len(top);
+        let count = if widened { widened_len(top, self.slots.len()) } else { shortlist_len(top) };
         let slots = self.index.nearest(probe.quantised_embedding(), count.saturating_mul(impressions_each));
         let (serials, mut seen) =
             (slots.iter().map(|&slot| (self.index.key(slot) - 1) as u32), HashSet::new());

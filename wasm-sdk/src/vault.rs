@@ -16,6 +16,12 @@ impl Engine {
         let finger = Finger::enrol(self.0.comparer(), Template::all_from_bytes(touches)?)?;
         Ok(finger.impressions().iter().flat_map(Template::to_bytes).collect())
     }
+
+    /// Whether `touch` lies exactly where `earlier` lay on the reader, and is much fainter.
+    #[wasm_bindgen(js_name = isResidue)]
+    pub fn is_residue(&self, touch: &[u8], earlier: &[u8]) -> Result<bool, Failure> {
+        Ok(self.0.comparer().is_residue_of(&Template::from_bytes(touch)?, &Template::from_bytes(earlier)?))
+    }
 }
 
 /// Entries that the page has decrypted.
@@ -79,7 +85,7 @@ impl VaultIndex {
 
     /// The serial numbers of the entries that a search for the `top` best will rank.
     #[wasm_bindgen(js_name = toDecrypt)]
-    pub fn to_decrypt(&self, probe: &[u8], top: usize) -> Result<Vec<u32>, Failure> {
-        Ok(self.0.to_decrypt(&Template::from_bytes(probe)?, top))
+    pub fn to_decrypt(&self, probe: &[u8], top: usize, widened: bool) -> Result<Vec<u32>, Failure> {
+        Ok(self.0.to_decrypt(&Template::from_bytes(probe)?, top, widened))
     }
 }

@@ -113,19 +113,27 @@ fn in_canonical_order([a, b]: [&[Cell]; 2]) -> ([&[Cell]; 2], bool) {
 }
 
 impl Alignment<'_> {
+    /// The view of each template.
+    pub(super) fn cells(&self) -> [&[Cell]; 2] {
+        self.cells
+    }
+
+    /// Each pair's cell in the first template and in the second, and how firmly it holds them together.
+    pub(super) fn ties(&self) -> impl Iterator<Item = ([Cell; 2], f32)> + Clone {
+        self.pairs.iter().map(|pair| {
+            let indices = if self.swapped { [pair.to, pair.from] } else { [pair.from, pair.to] };
+            ([0, 1].map(|print| self.cells[print][indices[print]]), pair.strength())
+        })
+    }
+
     /// The patches that count in favour of a match, and whether they are placed in the pictures of
     /// the likeliest poses. That takes, for a second view, the transform among `second_poses` that
     /// extraction found; a template does not hold it. Without, places stay in that view's own pixels.
     pub fn regions(&self, second_poses: [Option<RigidTransform>; 2]) -> (Vec<Region>, bool) {
         let transforms = [0, 1].map(|print| second_poses[print].filter(|_| self.views[print] == 1));
-        let pixel = |print: usize, cell: usize| {
-            let pixel = self.cells[print][cell].pixel();
-            transforms[print].map_or(pixel, |transform| transform.apply(pixel))
-        };
-        let regions = self.pairs.iter().filter(|pair| pair.similarity > AGREEING_SIMILARITY).map(|pair| {
-            let (a, b) = if self.swapped { (pair.to, pair.from) } else { (pair.from, pair.to) };
-            Region { a: pixel(0, a), b: pixel(1, b), similarity: pair.similarity }
-        });
+        let pixel = |print: usize, cell: Cell| transforms[print].map_or(cell.pixel(), |pose| pose.apply(cell.pixel()));
+        let regions = self.ties().map(|([a, b], _)| Region { a: pixel(0, a), b: pixel(1, b), similarity: a.similarity(&b) });
+        let regions = regions.filter(|region| region.similarity > AGREEING_SIMILARITY);
         (regions.collect(), (0..2).all(|print| self.views[print] == 0 || transforms[print].is_some()))
     }
 }

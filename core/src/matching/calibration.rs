@@ -27,11 +27,11 @@ pub enum Class {
 impl Class {
     /// The classes of two templates, the lower first.
     pub fn of_pair(a: &Template, b: &Template) -> [Self; 2] {
-        Self::sorted(
-            [a, b].map(
-                |print| if print.source() == Source::Photo { Self::Photo } else { Self::by_size(print) },
-            ),
-        )
+        Self::sorted([a, b].map(Self::of))
+    }
+
+    pub(super) fn of(template: &Template) -> Self {
+        if template.source() == Source::Photo { Self::Photo } else { Self::by_size(template) }
     }
 
     fn by_size(template: &Template) -> Self {

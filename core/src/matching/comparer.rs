@@ -41,6 +41,10 @@ impl Comparer {
         self.model
     }
 
+    pub(super) fn calibration(&self) -> &Calibration {
+        &self.calibration
+    }
+
     /// Whether the model has a score scale. Without one, every score is 0.
     pub fn is_calibrated(&self) -> bool {
         self.calibration.is_known()
@@ -68,7 +72,8 @@ impl Comparer {
     /// indices, the best first.
     ///
     /// Every impression is another chance for an impostor, so a candidate's best score takes a
-    /// Bonferroni correction. So does the threshold, for the `among` candidates searched.
+    /// Bonferroni correction. So does the threshold, for the `among` candidates searched. Small
+    /// impressions that overlap are also tried as one mosaic, which shows no other skin than they do.
     pub fn rank<'a>(
         &self,
         probe: &Template,
@@ -81,10 +86,12 @@ impl Comparer {
             |a: &Comparison, b: &Comparison| a.score.total_cmp(&b.score).then(a.cosine.total_cmp(&b.cosine));
         let mut ranked = Vec::new();
         for (index, impressions) in candidates.enumerate() {
-            let each = impressions.into_iter().map(|impression| self.compare(probe, impression, threshold));
+            let impressions: Vec<&Template> = impressions.into_iter().collect();
+            let mosaic = self.mosaic(&impressions);
+            let each = impressions.iter().copied().chain(&mosaic).map(|impression| self.compare(probe, impression, threshold));
             let each = each.collect::<Result<Vec<_>>>()?;
             if let Some(best) = each.iter().copied().max_by(order) {
-                let score = (best.score - bonferroni_correction(each.len())).max(0.0);
+                let score = (best.score - bonferroni_correction(impressions.len())).max(0.0);
                 let is_match = score >= threshold.among(among).score();
                 ranked.push((index, Comparison { is_match, score, ..best }));
             }

@@ -7,6 +7,7 @@ mod comparer;
 mod curve;
 mod evidence;
 mod hough;
+mod mosaic;
 mod registration;
 mod repetition;
 mod rigid;

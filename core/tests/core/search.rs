@@ -22,7 +22,7 @@ fn a_gallery_and_a_vault_with_the_same_entries_find_the_same() {
         .for_each(|(serial, (_, template))| index.insert(serial, &[*template.quantised_embedding()]));
     let mut vault =
         Decrypted { model: probe.model(), entries: Vec::new(), among: entries.len(), damage: Vec::new() };
-    for (id, template) in index.to_decrypt(&probe, 3).into_iter().map(|serial| &entries[serial as usize]) {
+    for (id, template) in index.to_decrypt(&probe, 3, false).into_iter().map(|serial| &entries[serial as usize]) {
         vault.push(id.clone(), &template.to_bytes());
     }
     assert_eq!(search(&vault, &COMPARER, &probe, 3, threshold).unwrap(), found);
@@ -54,9 +54,9 @@ fn the_prefilter_keeps_the_exact_nearest_and_never_a_removed_entry() {
     (0..).zip(&all).for_each(|(serial, template)| index.insert(serial, &[*template.quantised_embedding()]));
     let mut exact: Vec<u32> = (0..all.len() as u32).collect();
     exact.sort_by_cached_key(|&serial| (-1e7 * probe.cosine(&all[serial as usize])) as i64);
-    assert_eq!(index.to_decrypt(&probe, 1)[..3], exact[..3]);
+    assert_eq!(index.to_decrypt(&probe, 1, false)[..3], exact[..3]);
     index.remove(exact[0]);
-    assert_eq!(index.to_decrypt(&probe, 1)[..2], exact[1..3]);
+    assert_eq!(index.to_decrypt(&probe, 1, false)[..2], exact[1..3]);
 }
 
 #[test]
@@ -65,7 +65,7 @@ fn entries_of_many_impressions_get_as_long_a_shortlist_as_single_prints() {
     (0..)
         .zip(&entries)
         .for_each(|(serial, (_, template))| index.insert(serial, &[*template.quantised_embedding(); 4]));
-    let serials: Vec<String> = index.to_decrypt(&other(7), 5).iter().map(u32::to_string).collect();
+    let serials: Vec<String> = index.to_decrypt(&other(7, false), 5).iter().map(u32::to_string).collect();
     let ids: Vec<String> =
         holding(&entries).shortlist(&other(7), 50).unwrap().entries.into_iter().map(|(id, _)| id).collect();
     assert_eq!(serials, ids);
