@@ -1,4 +1,4 @@
-// Assembles dist/ from the TypeScript, the two wasm-pack builds in pkg/, and the shipped model.
+// Assembles dist/ from the TypeScript, the two wasm-pack builds in pkg/, and the shipped weights.
 
 import { cp, rm } from "node:fs/promises";
 import { build, type Plugin } from "esbuild";
@@ -50,5 +50,6 @@ await Promise.all([
   cp("pkg/cpu/bindings_bg.wasm", "dist/cpu.wasm"),
   cp("pkg/webgpu/bindings_bg.wasm", "dist/webgpu.wasm"),
   cp("../shared/models/student.safetensors", "dist/model.safetensors"),
+  cp("../shared/models/finder.safetensors", "dist/finder.safetensors"),
   ...["LICENSE-APACHE", "LICENSE-MIT"].map((name) => cp(`../${name}`, `dist/${name}`)),
 ]);

@@ -4,6 +4,7 @@ export { galleryCalls } from "./gallery-calls.ts";
 export { fileCalls, pixelCalls, templateCalls } from "./image-calls.ts";
 export { againstNbis } from "./nbis.ts";
 export { againstOnnx } from "./onnx.ts";
+export { photoCalls } from "./photo-calls.ts";
 export { againstScan } from "./search.ts";
 export { startUp } from "./start-up.ts";
 export { vaultCalls } from "./vault-calls.ts";

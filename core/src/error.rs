@@ -1,5 +1,7 @@
 //! Every way that the library can fail.
 
+use crate::PhotoAdvice;
+
 /// A failure, with a message that says what to do about it.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
@@ -26,8 +28,21 @@ pub enum Error {
     #[error("no fingerprint was found in the image; capture again with more of the finger on the reader")]
     NoFingerprint,
     /// The image shows more than one finger, and a template of it would match each.
-    #[error("the image shows several fingers; capture one finger alone, or crop the image to one")]
+    #[error(
+        "the image shows several fingers; capture one finger alone, crop the image to one, or give its source as a slap"
+    )]
     SeveralFingers,
+    /// A photo cannot be used.
+    #[error("{}", .0.message())]
+    UnusablePhoto(PhotoAdvice),
+    /// A photo was given to an engine that was built without the weights that find fingertips.
+    #[error(
+        "photos need the fingertip finder; enable the `shipped-model` feature, or call `Engine::load_finder`"
+    )]
+    FinderMissing,
+    /// An image that was given as a slap shows more than one hand's four fingers.
+    #[error("the slap shows more than four fingers; capture one hand alone, without its thumb")]
+    TooManyFingers,
     /// The image shows a finger, at another resolution than the one stated or assumed.
     #[error(
         "the ridges' spacing is impossible at {assumed} dpi, and suggests about {likely}; give the image's true dpi"
@@ -90,6 +105,11 @@ pub enum Error {
     /// An id is empty or too long; this holds its length.
     #[error("an id must have 1 to 255 bytes of UTF-8, not {0}")]
     InvalidId(usize),
+    /// An id could be taken for that of one finger of a hand, or leaves no room for those.
+    #[error(
+        "the id {0:?} ends as those of a hand's fingers do, or is over 253 bytes and so too long for a hand"
+    )]
+    ReservedId(String),
     /// A gallery never replaces an entry.
     #[error("the id {0:?} is taken; remove that entry first, or give another id")]
     DuplicateId(String),
@@ -122,8 +142,12 @@ impl Error {
             Self::ImageTooLarge(_) => "image-too-large",
             Self::InvalidDpi(_) => "invalid-dpi",
             Self::BlankImage => "blank-image",
-            Self::NoFingerprint => "no-fingerprint",
-            Self::SeveralFingers => "several-fingers",
+            Self::NoFingerprint | Self::UnusablePhoto(PhotoAdvice::ShowFingertips) => "no-fingerprint",
+            Self::SeveralFingers | Self::TooManyFingers | Self::UnusablePhoto(PhotoAdvice::OneHand) => {
+                "several-fingers"
+            }
+            Self::UnusablePhoto(_) => "unusable-photo",
+            Self::FinderMissing => "finder-missing",
             Self::WrongDpi { .. } => "wrong-dpi",
             Self::InvalidTemplate(_) => "invalid-template",
             Self::ModelMismatch { .. } => "model-mismatch",
@@ -133,7 +157,7 @@ impl Error {
             Self::PoorQuality { .. } => "poor-quality",
             Self::DifferentFingers { .. } => "different-fingers",
             Self::InvalidGallery(_) => "invalid-gallery",
-            Self::InvalidId(_) => "invalid-id",
+            Self::InvalidId(_) | Self::ReservedId(_) => "invalid-id",
             Self::DuplicateId(_) => "duplicate-id",
             Self::Storage(_) | Self::Replaced | Self::Database(_) => "storage-failed",
             Self::Device(_) => "device-failed",

@@ -4,6 +4,8 @@
 //! The names at the top level are the stable interface.
 
 #[doc(hidden)]
+pub mod finger_entries;
+#[doc(hidden)]
 pub mod geometry;
 #[doc(hidden)]
 pub mod matching;
@@ -18,9 +20,11 @@ mod damage;
 mod dpi;
 mod enrolment;
 mod error;
+mod fusion;
 mod gallery;
 mod index;
 mod model_id;
+mod photo_advice;
 mod search;
 mod store;
 
@@ -34,6 +38,7 @@ pub use gallery::{GalleryFile, Storage};
 pub use matching::{Comparer, Comparison, Threshold};
 pub use minutiae::Minutia;
 pub use model_id::ModelId;
+pub use photo_advice::PhotoAdvice;
 pub use search::{Found, Hit, search};
 pub use store::{Shortlist, Store, WritableStore, check_id};
 pub use template::Template;

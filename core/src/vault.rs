@@ -17,7 +17,7 @@ pub struct VaultIndex {
 }
 
 impl VaultIndex {
-    /// Puts in an entry, with an embedding for each of its impressions.
+    /// Puts in an entry, with an embedding for each finger of each of its impressions.
     pub fn insert(&mut self, serial: u32, embeddings: &[Embedding]) {
         self.remove(serial);
         let slots = embeddings.iter().map(|embedding| {
@@ -40,14 +40,21 @@ impl VaultIndex {
     /// The entries that a search for the `top` best will rank, the nearest first: at once, or
     /// `widened` after those held no match.
     pub fn to_decrypt(&self, probe: &Template, top: usize, widened: bool) -> Vec<u32> {
+        let count = if widened { widened_len(top, self.slots.len()) } else { shortlist_len(top) };
+        distinct(probe.each_finger().flat_map(|finger| self.nearest(finger, count))).collect()
+    }
+
+    fn nearest(&self, finger: &Template, count: usize) -> Vec<u32> {
         // An entry's impressions tend to come together, and must not crowd the other entries out.
         let impressions_each = (self.index.slots() - self.vacant.len()).div_ceil(self.slots.len().max(1));
-        let count = if widened { widened_len(top, self.slots.len()) } else { shortlist_len(top) };
-        let slots = self.index.nearest(probe.quantised_embedding(), count.saturating_mul(impressions_each));
-        let (serials, mut seen) =
-            (slots.iter().map(|&slot| (self.index.key(slot) - 1) as u32), HashSet::new());
-        serials.filter(|&serial| seen.insert(serial)).take(count).collect()
+        let slots = self.index.nearest(finger.quantised_embedding(), count.saturating_mul(impressions_each));
+        distinct(slots.iter().map(|&slot| (self.index.key(slot) - 1) as u32)).take(count).collect()
     }
+}
+
+fn distinct(serials: impl Iterator<Item = u32>) -> impl Iterator<Item = u32> {
+    let mut seen = HashSet::new();
+    serials.filter(move |&serial| seen.insert(serial))
 }
 
 /// The entries that the page has decrypted for one search or verification.
@@ -79,8 +86,8 @@ impl Store for Decrypted {
         self.model
     }
 
-    fn shortlist(&self, _: &Template, count: usize) -> Result<Shortlist> {
-        let entries = self.entries.iter().take(count).cloned().collect();
+    fn shortlist(&self, probe: &Template, count: usize) -> Result<Shortlist> {
+        let entries = self.entries.iter().take(count.saturating_mul(probe.finger_count())).cloned().collect();
         Ok(Shortlist { entries, among: self.among, damage: self.damage.clone() })
     }
 }

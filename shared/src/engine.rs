@@ -1,14 +1,19 @@
 //! A model, loaded on a device and ready to use.
 
+use std::sync::OnceLock;
+
 use burn::tensor::Device;
 
 use crate::extraction::{Analysis, Extractor};
-use crate::{Comparer, Comparison, Hit, Image, Model, ModelId, Result, Template, Threshold};
+use crate::photo::Finder;
+use crate::{Assessment, Comparer, Comparison, Hit, Image, Model, ModelId, Result, Template, Threshold};
 
 /// Extracts and compares templates. One engine can serve many threads at once.
 pub struct Engine {
     extractor: Extractor,
     comparer: Comparer,
+    /// Loaded when the first photo comes.
+    finder: OnceLock<Finder>,
 }
 
 impl Engine {
@@ -37,7 +42,24 @@ impl Engine {
         device: Device,
         detector: impl FnOnce() -> Result<Model>,
     ) -> Result<Self> {
-        Ok(Self { comparer: model.comparer()?, extractor: Extractor::new(model, device, detector)? })
+        Ok(Self {
+            comparer: model.comparer()?,
+            extractor: Extractor::new(model, device, detector)?,
+            finder: OnceLock::new(),
+        })
+    }
+
+    /// Supplies the weights that find fingertips in photos, from `finder.safetensors`. Only a build
+    /// without the `shipped-model` feature needs this. The first weights that an engine has are kept.
+    pub fn load_finder(&self, file: &[u8]) -> Result<()> {
+        _ = self.finder.set(Finder::from_bytes(file)?);
+        Ok(())
+    }
+
+    fn finder(&self) -> Result<&Finder> {
+        #[cfg(feature = "shipped-model")]
+        self.finder.get_or_init(Finder::shipped);
+        self.finder.get().ok_or(crate::Error::FinderMissing)
     }
 
     /// The part of this engine that compares, which can be sent elsewhere.
@@ -50,7 +72,7 @@ impl Engine {
         self.comparer.model()
     }
 
-    /// The template of the print in `image`. This blocks, which WebGPU does not allow: there, use
+    /// The template of a reader's print, or of a photo of a fingertip or a hand. This blocks, which WebGPU does not allow: there, use
     /// [`analyse`](Self::analyse).
     pub fn extract(&self, image: &Image) -> Result<Template> {
         Ok(pollster::block_on(self.analyse(image))?.template)
@@ -58,7 +80,12 @@ impl Engine {
 
     /// The template of the print in `image`, with its minutiae and the stages that led to it.
     pub async fn analyse(&self, image: &Image) -> Result<Analysis> {
-        self.extractor.analyse(image).await
+        self.extractor.analyse(image, || self.finder()).await
+    }
+
+    /// Says quickly whether a camera's `frame` is worth extracting, and if not, what to do.
+    pub fn assess(&self, frame: &Image) -> Result<Assessment> {
+        Ok(Assessment::of(&frame.picture(), self.finder()?))
     }
 
     /// Decides whether two templates are of one finger. Their order makes no difference.

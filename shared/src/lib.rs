@@ -28,6 +28,8 @@ pub mod model;
 #[doc(hidden)]
 pub mod network;
 #[doc(hidden)]
+pub mod photo;
+#[doc(hidden)]
 pub use ridgeprint_core::{geometry, matching, template};
 
 mod engine;
@@ -36,10 +38,12 @@ mod gallery;
 pub use engine::Engine;
 pub use extraction::{Advice, Analysis};
 pub use gallery::Gallery;
-pub use image::Image;
+pub use image::{Image, ImageSource};
 pub use model::Model;
+pub use photo::{Assessment, Fingertip};
 #[cfg(not(target_arch = "wasm32"))]
 pub use ridgeprint_core::Disk;
 pub use ridgeprint_core::{
-    Comparer, Comparison, Damage, Dpi, Error, Hit, Minutia, ModelId, Result, Storage, Template, Threshold,
+    Comparer, Comparison, Damage, Dpi, Error, Hit, Minutia, ModelId, PhotoAdvice, Result, Storage, Template,
+    Threshold,
 };

@@ -1,4 +1,5 @@
 import { aborted, throwIfAborted } from "./abort.js";
+import { assetUrl } from "./assets.js";
 import { Downloads } from "./download.js";
 import { describe, RidgeprintError } from "./errors.js";
 import { type Job, Link } from "./link.js";
@@ -21,6 +22,7 @@ export class Connection {
   #waiting = new Set<AbortableJob>();
   #backend: Backend;
   #nextHandle = 0;
+  #finder: Promise<void> | undefined;
   #closed: RidgeprintError | undefined;
 
   constructor(link: Link) {
@@ -62,6 +64,17 @@ export class Connection {
       this.#dispatch();
     });
     return signal ? result.finally(() => onAbort && signal.removeEventListener("abort", onAbort)) : result;
+  }
+
+  /** Fetches the weights that find fingertips, once, and gives them to the worker. A failure is tried again. */
+  addFinder(model: string): Promise<void> {
+    return (this.#finder ??= new Downloads()
+      .get(assetUrl("finder.safetensors", this.#link.assetsUrl))
+      .then((file) => this.call("addFinder", [model, file]))
+      .catch((error: unknown) => {
+        this.#finder = undefined;
+        throw error;
+      }));
   }
 
   /** Ends the worker. Every call, pending or later, fails with `reason`. */

@@ -11,7 +11,7 @@ import { Link } from "./link.js";
 import { type CallOptions, checked, type CompareOptions, type ExtractOptions } from "./options.js";
 import { PageComparer } from "./page-comparer.js";
 import type { Template } from "./template.js";
-import type { Analysis, Backend, Comparison, Region } from "./types.js";
+import type { Analysis, Assessment, Backend, Comparison, GreyImage, Region } from "./types.js";
 import type { Vault, VaultOptions } from "./vault/types.js";
 import { WorkerEngine } from "./worker-engine.js";
 
@@ -32,10 +32,14 @@ export interface Engine {
   readonly backend: Backend;
   /** The identity of the model in use. */
   readonly model: string;
-  /** The template of the print in an image. */
+  /** The template of a reader's print, or of a photo of a fingertip or a hand. */
   extract(image: ImageSource, options?: ExtractOptions): Promise<Template>;
   /** The same, with the print's quality, minutiae and aligned picture. */
   analyse(image: ImageSource, options?: ExtractOptions): Promise<Analysis>;
+  /** Says quickly whether a camera's frame is worth extracting, and if not, what to do. */
+  assess(frame: ImageSource, options?: CallOptions): Promise<Assessment>;
+  /** An image's grey pixels, for showing one that the browser cannot decode. */
+  decode(image: ImageSource, options?: CallOptions): Promise<GreyImage>;
   /** Decides whether two templates are of one finger. Their order makes no difference. */
   compare(a: Template, b: Template, options?: CompareOptions): Promise<Comparison>;
   /** The patches of skin on which two prints agree, under the alignment that gave their score. */

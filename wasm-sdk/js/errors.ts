@@ -1,3 +1,5 @@
+import type { PhotoReason } from "./types.js";
+
 /** The kinds of failure. A code keeps its meaning from release to release. */
 export type ErrorCode =
   | "unsupported-format"
@@ -8,6 +10,7 @@ export type ErrorCode =
   | "blank-image"
   | "no-fingerprint"
   | "several-fingers"
+  | "unusable-photo"
   | "reader-failed"
   | "invalid-template"
   | "model-mismatch"
@@ -49,10 +52,12 @@ export interface Failure {
   code: ErrorCode;
   message: string;
   touch?: number | undefined;
+  reason?: PhotoReason | undefined;
 }
 
 interface Details extends ErrorOptions {
   touch?: number | undefined;
+  reason?: PhotoReason | undefined;
   retryAfterMs?: number | undefined;
 }
 
@@ -62,6 +67,8 @@ export class RidgeprintError extends Error {
   readonly code: ErrorCode;
   /** From `enroll`: the index of the touch to capture again, if one is at fault. */
   readonly touch: number | undefined;
+  /** For a photo that was refused: what to do about it. */
+  readonly reason: PhotoReason | undefined;
   /** With `throttled`: how long until the next attempt is allowed. */
   readonly retryAfterMs: number | undefined;
 
@@ -69,6 +76,7 @@ export class RidgeprintError extends Error {
     super(message, details);
     this.code = code;
     this.touch = details?.touch;
+    this.reason = details?.reason;
     this.retryAfterMs = details?.retryAfterMs;
   }
 }
@@ -95,7 +103,11 @@ export function misuse(advice: string): RidgeprintError {
 /** The same failure, saying first which input it is about. */
 export function about(subject: string, thrown: unknown, touch?: number): unknown {
   if (!(thrown instanceof RidgeprintError)) return thrown;
-  return new RidgeprintError(thrown.code, `${subject}: ${thrown.message}`, { cause: thrown.cause, touch });
+  return new RidgeprintError(thrown.code, `${subject}: ${thrown.message}`, {
+    cause: thrown.cause,
+    touch,
+    reason: thrown.reason,
+  });
 }
 
 /** What the browser's storage threw, with a code. */

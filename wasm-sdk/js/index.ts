@@ -13,15 +13,25 @@ export { Template } from "./template.js";
 export type {
   Advice,
   Analysis,
+  Assessment,
   Backend,
   Candidate,
   Comparison,
   Findings,
+  Fingertip,
   GreyImage,
   Minutia,
+  PhotoReason,
   Region,
 } from "./types.js";
 export type { Gallery, GalleryEntry, GalleryOptions } from "./gallery/types.js";
-export type { CallOptions, CompareOptions, ExtractOptions, SearchOptions, VerifyOptions } from "./options.js";
+export type {
+  CallOptions,
+  CompareOptions,
+  ExtractOptions,
+  SearchOptions,
+  Source,
+  VerifyOptions,
+} from "./options.js";
 export type { Print } from "./probe.js";
 export type { EnrollOptions, ImportOptions, Vault, VaultEntry, VaultOptions } from "./vault/types.js";

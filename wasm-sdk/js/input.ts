@@ -33,7 +33,7 @@ type Drawable = ImageBitmap | HTMLImageElement | HTMLCanvasElement | OffscreenCa
 
 /** The library's own limits, applied here first so that a huge input is never copied. */
 const MAX_FILE_BYTES = 64 << 20;
-const MAX_PIXELS = 25_000_000;
+const MAX_MEGAPIXELS = { packed: 25, grey: 25, rgba: 52 };
 
 const BYTES_PER_PIXEL = { packed: 0.5, grey: 1, rgba: 4 };
 
@@ -61,8 +61,9 @@ async function read(source: ImageSource): Promise<EncodedImage> {
   if ("file" in source) return { ...resolutionOf(source), ...(await read(source.file)) };
   if ("pixels" in source)
     return { ...resolutionOf(source), ...raw(greyEncoding(source), source, source.pixels) };
-  const pixels = "data" in source ? source : await draw(source);
-  return raw("rgba", pixels, pixels.data);
+  if ("data" in source) return raw("rgba", source, source.data);
+  const { data, width, height } = await draw(source);
+  return { encoding: "rgba", bytes: new Uint8Array(data.buffer), width, height };
 }
 
 /** Passing over `dpi: "1000"` would quietly read the print at 500. */
@@ -89,7 +90,7 @@ function raw(
   { width, height }: { width: number; height: number },
   pixels: Bytes,
 ): EncodedImage {
-  checkSize(width, height);
+  checkSize(encoding, width, height);
   const length = Math.ceil(width * BYTES_PER_PIXEL[encoding]) * height;
   if (!isBytes(pixels) || pixels.byteLength !== length) {
     const image = `${String(width)} × ${String(height)} image`;
@@ -100,9 +101,10 @@ function raw(
   return { encoding, bytes: copyOf(pixels), width, height };
 }
 
-function checkSize(width: number, height: number): void {
+function checkSize(encoding: keyof typeof MAX_MEGAPIXELS, width: number, height: number): void {
   if (![width, height].every((side) => Number.isInteger(side) && side > 0)) throw new Error("it has no size");
-  if (width * height > MAX_PIXELS) throw tooLarge("25 million pixels");
+  const limit = MAX_MEGAPIXELS[encoding];
+  if (width * height > limit * 1e6) throw tooLarge(`${String(limit)} million pixels`);
 }
 
 function tooLarge(limit: string): RidgeprintError {
@@ -129,7 +131,7 @@ async function draw(source: Drawable): Promise<ImageData> {
   if ("decode" in source) await source.decode();
   const { width, height } =
     "naturalWidth" in source ? { width: source.naturalWidth, height: source.naturalHeight } : source;
-  checkSize(width, height);
+  checkSize("rgba", width, height);
   const context = new OffscreenCanvas(width, height).getContext("2d", { willReadFrequently: true });
   if (!context) throw new Error("this browser has no 2D canvas");
   context.drawImage(source, 0, 0);

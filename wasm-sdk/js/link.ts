@@ -83,9 +83,7 @@ export class Link {
     const job = this.#unanswered.get(reply.id);
     this.#unanswered.delete(reply.id);
     if ("failure" in reply)
-      job?.reject(
-        new RidgeprintError(reply.failure.code, reply.failure.message, { touch: reply.failure.touch }),
-      );
+      job?.reject(new RidgeprintError(reply.failure.code, reply.failure.message, reply.failure));
     else job?.resolve(reply.result);
     if (!this.idle) return;
     this.#worker.setBusy(false);

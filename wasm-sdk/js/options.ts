@@ -5,7 +5,14 @@ export interface CallOptions {
   signal?: AbortSignal | undefined;
 }
 
+const SOURCES = ["contact", "slap", "photo"] as const;
+
+/** A reader's print of one finger, a reader's print of up to four, or a camera's picture. */
+export type Source = (typeof SOURCES)[number];
+
 export interface ExtractOptions extends CallOptions {
+  /** What the image shows. Without it, the content tells a photo from a reader's print of one finger. */
+  source?: Source | undefined;
   /** The image's resolution, whatever the file says. Without either, 500 is assumed. */
   dpi?: number | undefined;
 }
@@ -46,6 +53,9 @@ export function checked<Options extends CallOptions>(options: Options | undefine
     const value = (given as Record<string, unknown>)[name];
     if (value !== undefined && typeof value !== type) throw misuse(`give the option ${name} as a ${type}`);
   }
+  const { source } = given as ExtractOptions;
+  if (source !== undefined && !SOURCES.includes(source))
+    throw misuse('give the option source as "contact", "slap" or "photo"');
   if (options.signal !== undefined && typeof (options.signal as AbortSignal | null)?.aborted !== "boolean")
     throw misuse("give the option signal as an AbortSignal");
   return options;

@@ -1,9 +1,10 @@
+import { abortable } from "./abort.js";
 import { isBlob } from "./bytes.js";
 import type { Connection } from "./connection.js";
 import { about, RidgeprintError } from "./errors.js";
 import { encode, type ImageSource } from "./input.js";
 import type { ExtractOptions } from "./options.js";
-import type { EncodedImage, Stages } from "./protocol.js";
+import type { EncodedImage, Methods, Result, Stages } from "./protocol.js";
 import { Template } from "./template.js";
 
 /** An image of a finger, or a template already made from one. */
@@ -26,8 +27,7 @@ export class Probe {
 
   async template(model: string): Promise<Uint8Array> {
     const print = this.#print;
-    if (!(print instanceof Template))
-      return this.#run(print, (image, signal) => this.#connection.call("extract", [model, image], signal));
+    if (!(print instanceof Template)) return this.#run("extract", model, print);
     if (print.model === model) return print.toBytes();
     throw new RidgeprintError(
       "model-mismatch",
@@ -39,19 +39,29 @@ export class Probe {
   async stages(model: string): Promise<Stages | undefined> {
     const print = this.#print;
     if (print instanceof Template) return undefined;
-    return this.#run(print, (image, signal) => this.#connection.call("analyse", [model, image], signal));
+    return this.#run("analyse", model, print);
   }
 
   #encode(source: ImageSource): Promise<EncodedImage> {
     return (this.#image ??= encode(source, this.#options.dpi));
   }
 
-  async #run<T>(
+  async #run<M extends "extract" | "analyse">(
+    method: M,
+    model: string,
     source: ImageSource,
-    step: (image: EncodedImage, signal?: AbortSignal) => Promise<T>,
-  ): Promise<T> {
+  ): Promise<Result<M>> {
     try {
-      return await step(await this.#encode(source), this.#options.signal);
+      const { signal } = this.#options;
+      const image = { ...(await this.#encode(source)), source: this.#options.source };
+      const call = (): Promise<Result<M>> =>
+        this.#connection.call(method, [model, image] as Parameters<Methods[M]>, signal);
+      // Only the worker can tell a photo, and an app that never meets one downloads nothing for it.
+      return await call().catch(async (error: unknown) => {
+        if (!(error instanceof RidgeprintError) || (error.code as string) !== "finder-missing") throw error;
+        await abortable(this.#connection.addFinder(model), signal);
+        return call();
+      });
     } catch (error) {
       throw source instanceof File ? about(source.name, error) : error;
     }

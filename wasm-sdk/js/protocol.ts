@@ -1,7 +1,8 @@
 // What passes between the engine and its worker.
 
 import type { Failure } from "./errors.js";
-import type { Candidate, Comparison, Findings, Region } from "./types.js";
+import type { Source } from "./options.js";
+import type { Assessment, Candidate, Comparison, Findings, GreyImage, Region } from "./types.js";
 
 /** An image as bytes. A file states its own size, so it has zeros there. */
 export interface EncodedImage {
@@ -12,6 +13,7 @@ export interface EncodedImage {
   dpi?: number | undefined;
   /** The resolution down a column, where it is not `dpi`. */
   dpiDown?: number | undefined;
+  source?: Source | undefined;
 }
 
 /** What carries the pixels of a template's second view to those of its aligned picture. Only Rust reads it. */
@@ -43,6 +45,8 @@ export type Embeddings = Map<number, Uint8Array>;
 /** All that a worker holds, kept outside wasm memory so that another worker can carry on from it. */
 export interface WorkerState {
   models: Map<string, Uint8Array<ArrayBuffer>>;
+  /** The weights that find fingertips, once a photo has needed them. */
+  finder: Uint8Array | undefined;
   galleries: Map<number, { place: Place; model: string }>;
   indexes: Map<number, Embeddings>;
 }
@@ -58,6 +62,11 @@ export interface Methods {
   /** What a `PageComparer` loads. */
   comparer(model: string): Promise<Uint8Array>;
 
+  /** Without it, a call that is given a photo fails with the code `finder-missing`. */
+  addFinder(model: string, file: Uint8Array): Promise<void>;
+
+  decode(image: EncodedImage): GreyImage;
+  assess(model: string, frame: EncodedImage): Promise<Assessment>;
   analyse(model: string, image: EncodedImage): Promise<Stages>;
   extract(model: string, image: EncodedImage): Promise<Uint8Array>;
   compare(model: string, a: Uint8Array, b: Uint8Array, threshold: number | undefined): Promise<Comparison>;

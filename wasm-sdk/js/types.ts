@@ -47,14 +47,40 @@ export interface GreyImage {
   pixels: Uint8Array;
 }
 
-/** The main thing wrong with a poor print. */
+/** The main thing wrong with a poor photo. */
+export type PhotoReason =
+  "show-fingertips" | "one-hand" | "closer" | "hold-still" | "more-light" | "less-glare";
+
+/** The main thing wrong with a poor print or photo. */
 export interface Advice {
-  reason: "off-sensor" | "too-small" | "too-dry" | "too-wet" | "unclear";
-  /** What to tell the person at the reader, in English. */
+  reason: "off-sensor" | "too-small" | "too-dry" | "too-wet" | "unclear" | PhotoReason;
+  /** What to tell the person at the reader or the camera, in English. */
   message: string;
 }
 
-/** What the engine saw in a print. */
+/** Where a fingertip lies in a photo, in its pixels. */
+export interface Fingertip {
+  /** The middle of the pad. */
+  centre: { x: number; y: number };
+  /** The unit vector along the finger, towards its end. */
+  direction: { x: number; y: number };
+  /** Half of the finger's width. */
+  radius: number;
+}
+
+/** A quick verdict on a camera's frame. */
+export interface Assessment {
+  /** Whether the frame is worth extracting. */
+  usable: boolean;
+  /** How to get a better frame; `undefined` if this one is usable. */
+  advice: (Advice & { reason: PhotoReason }) | undefined;
+  /** From 0 to 1: how clear the ridges are. */
+  sharpness: number;
+  /** In the order in which they would lie on a reader. */
+  fingertips: Fingertip[];
+}
+
+/** What the engine saw in a print; of a hand or a slap, in its clearest finger. */
 export interface Findings {
   /** From 0 to 100: how much of the print another impression could confirm. */
   quality: number;
@@ -70,6 +96,8 @@ export interface Findings {
   iso: Uint8Array;
   /** The print as the network saw it, upright and at 250 dpi, with the minutiae in its pixels. */
   aligned: GreyImage & { minutiae: Minutia[] };
+  /** Of a photo, every fingertip that was found, in the order in which they would lie on a reader. */
+  fingertips: Fingertip[];
 }
 
 /** A template, and what the engine saw on the way to it. */

@@ -1,18 +1,18 @@
-import { throwIfAborted } from "./abort.js";
+import { abortable, throwIfAborted } from "./abort.js";
 import type { Bytes } from "./bytes.js";
 import type { Connection } from "./connection.js";
 import type { Engine } from "./engine.js";
 import { misuse, RidgeprintError } from "./errors.js";
 import { openGallery } from "./gallery/gallery.js";
 import type { Gallery, GalleryOptions } from "./gallery/types.js";
-import type { ImageSource } from "./input.js";
+import { encode, type ImageSource } from "./input.js";
 import { checkedName } from "./names.js";
 import { type CallOptions, checked, type CompareOptions, type ExtractOptions } from "./options.js";
 import type { PageComparer } from "./page-comparer.js";
 import { Probe } from "./probe.js";
 import type { SecondPose } from "./protocol.js";
 import { Template } from "./template.js";
-import type { Analysis, Backend, Comparison, Region } from "./types.js";
+import type { Analysis, Assessment, Backend, Comparison, GreyImage, Region } from "./types.js";
 import { destroyDatabase } from "./vault/database.js";
 import { openVault } from "./vault/open.js";
 import type { Vault, VaultOptions } from "./vault/types.js";
@@ -48,6 +48,20 @@ export class WorkerEngine implements Engine {
     const template = Template.fromBytes(stages.template);
     if (secondPose) secondPoses.set(template, secondPose);
     return { ...findings, template };
+  }
+
+  async assess(frame: ImageSource, options?: CallOptions): Promise<Assessment> {
+    const { signal } = checked(options);
+    const [image] = await abortable(
+      Promise.all([encode(frame), this.#connection.addFinder(this.model)]),
+      signal,
+    );
+    return this.#connection.call("assess", [this.model, image], signal);
+  }
+
+  async decode(image: ImageSource, options?: CallOptions): Promise<GreyImage> {
+    const { signal } = checked(options);
+    return this.#connection.call("decode", [await encode(image)], signal);
   }
 
   async compare(a: Template, b: Template, options?: CompareOptions): Promise<Comparison> {

@@ -4,13 +4,13 @@ use std::rc::Rc;
 
 use burn::tensor::Device;
 use ridgeprint::matching::{Region, RigidTransform};
-use ridgeprint::{Analysis, Error, Model, Template};
+use ridgeprint::{Analysis, Error, Image, Model, Template};
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::future_to_promise;
 
 use crate::input::EncodedImage;
-use crate::stages::Stages;
+use crate::stages::{Grey, Stages, Verdict};
 use crate::{Failure, or_default, to_js};
 
 /// `Region` in `js/types.ts`.
@@ -38,6 +38,10 @@ async fn device() -> Result<Device, Error> {
     Ok(Device::flex())
 }
 
+fn decoded(image: JsValue) -> Result<Image, JsValue> {
+    Ok(serde_wasm_bindgen::from_value::<EncodedImage>(image)?.decode().map_err(Failure)?)
+}
+
 /// A model loaded on this module's device.
 #[wasm_bindgen]
 pub struct Engine(pub(crate) Rc<ridgeprint::Engine>);
@@ -61,6 +65,22 @@ impl Engine {
         serde_json::to_vec(self.0.comparer()).expect("a comparer is plain data")
     }
 
+    /// Loads the weights that find fingertips in photos.
+    #[wasm_bindgen(js_name = loadFinder)]
+    pub fn load_finder(&self, file: &[u8]) -> Result<(), Failure> {
+        Ok(self.0.load_finder(file)?)
+    }
+
+    /// The `Assessment` of an `EncodedImage`.
+    pub fn assess(&self, frame: JsValue) -> Result<JsValue, JsValue> {
+        Ok(to_js(&Verdict::from(self.0.assess(&decoded(frame)?).map_err(Failure)?)))
+    }
+
+    /// The `GreyImage` of an `EncodedImage`.
+    pub fn decode(image: JsValue) -> Result<JsValue, JsValue> {
+        Ok(to_js(&Grey::from(decoded(image)?)))
+    }
+
     /// The `Stages` of an `EncodedImage`.
     pub fn analyse(&self, image: JsValue) -> js_sys::Promise {
         self.analyse_into(image, |analysis| to_js(&Stages::from(analysis)))
@@ -76,7 +96,7 @@ impl Engine {
     fn analyse_into(&self, image: JsValue, convert: fn(Analysis) -> JsValue) -> js_sys::Promise {
         let engine = Rc::clone(&self.0);
         future_to_promise(async move {
-            let image = serde_wasm_bindgen::from_value::<EncodedImage>(image)?.decode().map_err(Failure)?;
+            let image = decoded(image)?;
             Ok(convert(engine.analyse(&image).await.map_err(Failure)?))
         })
     }

@@ -9,7 +9,7 @@ mod page;
 mod stages;
 mod vault;
 
-use ridgeprint::{Error, Threshold};
+use ridgeprint::{Error, PhotoAdvice, Threshold};
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
@@ -18,7 +18,7 @@ fn report_panics() {
     std::panic::set_hook(Box::new(|panic| web_sys::console::error_1(&panic.to_string().into())));
 }
 
-/// A library error on its way to JavaScript, where it becomes `{ code, message, touch }`.
+/// A library error on its way to JavaScript, where it becomes `{ code, message, touch, reason }`.
 pub struct Failure(Error);
 
 impl From<Error> for Failure {
@@ -34,12 +34,14 @@ impl From<Failure> for JsValue {
             code: &'static str,
             message: String,
             touch: Option<usize>,
+            reason: Option<PhotoAdvice>,
         }
         let touch = match error {
             Error::PoorQuality { touch, .. } | Error::DifferentFingers { touch } => Some(touch),
             _ => None,
         };
-        to_js(&Plain { code: error.code(), message: error.to_string(), touch })
+        let reason = if let Error::UnusablePhoto(advice) = error { Some(advice) } else { None };
+        to_js(&Plain { code: error.code(), message: error.to_string(), touch, reason })
     }
 }
 

@@ -49,8 +49,7 @@ extern "C" fn page_compare(has_threshold: bool, threshold: f32) -> *const f32 {
 
 impl Scratch {
     fn compare(&self, threshold: Threshold) -> Option<Comparison> {
-        let (a, b) = self.inbox.split_at(self.inbox.len() / 2);
-        let (a, b) = (Template::from_bytes(a).ok()?, Template::from_bytes(b).ok()?);
+        let [a, b] = Template::all_from_bytes(&self.inbox).ok()?.try_into().ok()?;
         self.comparer.as_ref()?.compare(&a, &b, threshold).ok()
     }
 }

@@ -1,7 +1,7 @@
-//! An analysis as the page receives it.
+//! An analysis, an assessment and an image, as the page receives them.
 
 use ridgeprint::matching::RigidTransform;
-use ridgeprint::{Advice, Analysis, Minutia};
+use ridgeprint::{Advice, Analysis, Assessment, Fingertip, Image, Minutia};
 use serde::Serialize;
 use serde_bytes::ByteBuf;
 
@@ -18,6 +18,24 @@ pub struct Stages {
     iso: ByteBuf,
     aligned: Aligned,
     second_pose: Option<RigidTransform>,
+    fingertips: Vec<Fingertip>,
+}
+
+/// `Assessment` in `js/types.ts`.
+#[derive(Serialize)]
+pub struct Verdict {
+    usable: bool,
+    advice: Option<Guidance>,
+    sharpness: f32,
+    fingertips: Vec<Fingertip>,
+}
+
+/// `GreyImage` in `js/types.ts`.
+#[derive(Serialize)]
+pub struct Grey {
+    width: usize,
+    height: usize,
+    pixels: ByteBuf,
 }
 
 #[derive(Serialize)]
@@ -34,14 +52,37 @@ struct Aligned {
     minutiae: Vec<Minutia>,
 }
 
+impl From<Advice> for Guidance {
+    fn from(reason: Advice) -> Self {
+        Self { reason, message: reason.message() }
+    }
+}
+
+impl From<Assessment> for Verdict {
+    fn from(Assessment { advice, sharpness, fingertips }: Assessment) -> Self {
+        Self {
+            usable: advice.is_none(),
+            advice: advice.map(|advice| Advice::Photo(advice).into()),
+            sharpness,
+            fingertips,
+        }
+    }
+}
+
+impl From<Image> for Grey {
+    fn from(image: Image) -> Self {
+        Self { width: image.width(), height: image.height(), pixels: image.pixels().to_vec().into() }
+    }
+}
+
 impl From<Analysis> for Stages {
     fn from(analysis: Analysis) -> Self {
         Self {
             template: analysis.template.to_bytes().into(),
             quality: analysis.template.quality(),
-            advice: analysis.advice().map(|reason| Guidance { reason, message: reason.message() }),
+            advice: analysis.advice().map(Guidance::from),
             dpi: analysis.dpi.across(),
-            radians: analysis.window.direction.radians(),
+            radians: analysis.radians(),
             iso: analysis.iso_record().into(),
             second_pose: analysis.second_pose,
             aligned: Aligned {
@@ -51,6 +92,7 @@ impl From<Analysis> for Stages {
                 minutiae: analysis.aligned_minutiae,
             },
             minutiae: analysis.minutiae,
+            fingertips: analysis.fingertips,
         }
     }
 }

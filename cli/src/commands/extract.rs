@@ -34,6 +34,7 @@ struct Extracted {
     image: String,
     template: String,
     quality: u8,
+    fingers: usize,
     advice: Option<Advice>,
 }
 
@@ -48,9 +49,10 @@ impl Extract {
             |result: Result<Extracted>| result.inspect_err(|error| eprintln!("refused {error:#}")).ok();
         let written: Vec<Extracted> = results.into_iter().filter_map(report).collect();
         if options.json || !written.is_empty() {
-            let line = |Extracted { template, quality, advice, .. }: &Extracted| match advice {
-                Some(advice) => format!("{template} (quality {quality}: {})", advice.message()),
-                None => format!("{template} (quality {quality})"),
+            let line = |Extracted { template, quality, fingers, advice, .. }: &Extracted| {
+                let fingers = if *fingers > 1 { format!("{fingers} fingers, ") } else { String::new() };
+                let advice = advice.map(|advice| format!(": {}", advice.message())).unwrap_or_default();
+                format!("{template} ({fingers}quality {quality}{advice})")
             };
             options.print(&written, || written.iter().map(line).collect::<Vec<_>>().join("\n"))?;
         }
@@ -79,6 +81,7 @@ impl Extract {
             image: path.display().to_string(),
             template: target("rpt").display().to_string(),
             quality: template.quality(),
+            fingers: template.finger_count(),
             advice,
         })
     }

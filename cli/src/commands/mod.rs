@@ -27,6 +27,8 @@ mod search;
 mod synth;
 #[cfg(feature = "trainer")]
 mod train;
+#[cfg(feature = "trainer")]
+mod train_finder;
 
 use std::io::{ErrorKind, Write};
 use std::path::PathBuf;
@@ -34,7 +36,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{Args, Parser, Subcommand};
-use ridgeprint::{Dpi, Model, Threshold};
+use ridgeprint::{Dpi, ImageSource, Model, Threshold};
 use ridgeprint_files as files;
 
 /// No match, or a gallery that is not whole.
@@ -89,6 +91,8 @@ enum TrainerCommand {
     Train(train::Train),
     /// Distil a student from a teacher
     Distill(train::Distill),
+    /// Train the network that finds fingertips in photos
+    TrainFinder(train_finder::TrainFinder),
     /// Hold a GPU's losses, gradients and templates to the CPU's, and time it
     GpuCheck(gpu_check::GpuCheck),
 }
@@ -105,6 +109,9 @@ struct Options {
     /// The images' resolution, whatever their files say [default: the file's own, else 500]
     #[arg(long, global = true, value_name = "N", value_parser = |text: &str| anyhow::Ok(Dpi::new(text.parse()?)?))]
     dpi: Option<Dpi>,
+    /// What the images show: contact, slap or photo [default: a photo or one finger's print, by its content]
+    #[arg(long, global = true, value_name = "KIND")]
+    source: Option<ImageSource>,
     /// The score that counts as a match; 40 admits one impostor in 10,000
     #[arg(long, global = true, value_name = "N", default_value = "40", value_parser = |text: &str| anyhow::Ok(Threshold::new(text.parse()?)?))]
     threshold: Threshold,
@@ -164,6 +171,7 @@ impl TrainerCommand {
             Self::Synth(command) => command.run(options),
             Self::Train(command) => command.run(options),
             Self::Distill(command) => command.run(options),
+            Self::TrainFinder(command) => command.run(options),
             Self::GpuCheck(command) => command.run(options),
         }
     }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use ridgeprint::{Analysis, Comparison, Dpi, Engine, Model, Template, Threshold};
+use ridgeprint::{Analysis, Comparison, Dpi, Engine, Image, ImageSource, Model, Template, Threshold};
 use ridgeprint_core::WritableStore;
 use ridgeprint_files as files;
 
@@ -13,6 +13,7 @@ pub struct Recogniser {
     pub model: Model,
     pub engine: Engine,
     dpi: Option<Dpi>,
+    source: Option<ImageSource>,
     threshold: Threshold,
 }
 
@@ -42,7 +43,8 @@ impl Recogniser {
     }
 
     pub fn without_warning(model: Model, options: &Options) -> Result<Self> {
-        Ok(Self { engine: Engine::new(&model)?, model, dpi: options.dpi, threshold: options.threshold })
+        let &Options { dpi, source, threshold, .. } = options;
+        Ok(Self { engine: Engine::new(&model)?, model, dpi, source, threshold })
     }
 
     /// The template in a file or of an image, and for an image how it came about.
@@ -54,7 +56,8 @@ impl Recogniser {
                 template.check_model(self.engine.model())?;
                 return Ok((template, None));
             }
-            let analysis = pollster::block_on(self.engine.analyse(&files::decode(&bytes, self.dpi)?))?;
+            let image = self.source.into_iter().fold(files::decode(&bytes, self.dpi)?, Image::with_source);
+            let analysis = pollster::block_on(self.engine.analyse(&image))?;
             Ok((analysis.template.clone(), Some(analysis)))
         })
     }

@@ -7,6 +7,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use clap::{Args, value_parser};
 use rayon::prelude::*;
+use ridgeprint_trainer::random::Random;
+use ridgeprint_trainer::synthesis::scene::{Gesture, Shot, Subject};
 use ridgeprint_trainer::synthesis::{DPI, Field, Flow, LabelledPrint, Pattern, Population, Sensor};
 use ridgeprint_trainer::{dataset, files};
 use serde_json::json;
@@ -36,6 +38,9 @@ pub struct Synth {
     /// Take ridge flows from the prints in this training folder
     #[arg(long, value_name = "DIR")]
     flows: Option<PathBuf>,
+    /// Photograph the fingers too, into DIR/photos: each alone, or every four as a hand
+    #[arg(long, value_name = "GESTURE")]
+    photos: Option<Gesture>,
     /// The same seed gives the same prints
     #[arg(long, default_value_t = 0)]
     seed: u64,
@@ -72,9 +77,37 @@ impl Synth {
             })
         })?;
         let prints = self.fingers * self.impressions;
-        options.print(&json!({ "fingers": self.fingers, "prints": prints }), || {
-            format!("wrote {prints} prints of {} fingers to {}", self.fingers, self.output.display())
-        })
+        let mut result = json!({ "fingers": self.fingers, "prints": prints });
+        let mut text =
+            format!("wrote {prints} prints of {} fingers to {}", self.fingers, self.output.display());
+        if let Some(gesture) = self.photos {
+            let photos = self.photograph(&population, gesture)?;
+            result["photos"] = photos.into();
+            text += &format!(", and {photos} photos");
+        }
+        options.print(&result, || text)
+    }
+
+    /// Writes photos of the same fingers, and counts them.
+    fn photograph(&self, population: &Population, gesture: Gesture) -> Result<u64> {
+        let folder = self.output.join("photos");
+        files::create_folder(&folder)?;
+        let fingers_each = if gesture == Gesture::Fingertip { 1 } else { 4 };
+        let subjects = self.fingers.div_ceil(fingers_each);
+        (0..subjects).into_par_iter().try_for_each(|index| {
+            let subject = Subject::new(population, index * fingers_each);
+            (1..=self.impressions).try_for_each(|impression| {
+                let random = &mut Random::keyed(&[self.seed, index, impression]);
+                let photo = subject.photograph(&Shot::draw(gesture, random), random);
+                let path = folder.join(format!("{}_{impression}.jpg", index + 1));
+                files::write(
+                    &path.with_extension("json"),
+                    json!({ "fingertips": photo.fingertips }).to_string().as_bytes(),
+                )?;
+                files::write(&path, &photo.jpeg)
+            })
+        })?;
+        Ok(subjects * self.impressions)
     }
 }
 

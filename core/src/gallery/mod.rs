@@ -13,7 +13,7 @@ mod writer;
 use std::collections::HashMap;
 use std::sync::{PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
-use crate::{Damage, Error, ModelId, Result, Shortlist, Store, Template, WritableStore};
+use crate::{Damage, Error, ModelId, Result, Shortlist, Store, Template, WritableStore, finger_entries};
 use audit::Audit;
 #[cfg(not(target_arch = "wasm32"))]
 pub use disk::Disk;
@@ -175,7 +175,10 @@ impl<S: Storage> Store for GalleryFile<S> {
     }
 
     fn shortlist(&self, probe: &Template, count: usize) -> Result<Shortlist> {
-        self.read(|storage, header, snapshot| snapshot.shortlist(storage, header, probe, count))
+        self.read(|storage, header, snapshot| {
+            let nearest = |finger: &Template| snapshot.shortlist(storage, header, finger, count);
+            finger_entries::shortlist(probe, nearest, |ids| snapshot.get(storage, header, ids))
+        })
     }
 }
 
@@ -191,23 +194,16 @@ impl<S: Storage> WritableStore for GalleryFile<S> {
 
     fn get(&self, ids: &[&str]) -> Result<HashMap<String, std::result::Result<Template, Damage>>> {
         self.read(|storage, header, snapshot| {
-            let mut found = HashMap::new();
-            for (id, slot) in ids.iter().filter_map(|&id| Some((id, snapshot.slot_of(id)?))) {
-                if let Some(entry) = snapshot.entry(storage, header, slot)? {
-                    let template = entry.map(|(_, template)| template);
-                    found.insert(id.to_owned(), template.map_err(|_| Damage::Entry(Some(id.to_owned()))));
-                }
-            }
-            Ok(found)
+            finger_entries::get(ids, |ids| snapshot.get(storage, header, ids))
         })
     }
 
     fn add(&self, entries: &[(String, Template)]) -> Result<()> {
-        self.change(|writer| writer.add(entries))
+        finger_entries::add(entries, |fingers| self.change(|writer| writer.add(fingers)))
     }
 
     fn remove(&self, ids: &[&str]) -> Result<Vec<String>> {
-        self.change(|writer| writer.remove(ids))
+        finger_entries::remove(ids, |ids| self.change(|writer| writer.remove(ids)))
     }
 
     fn check(&self) -> Result<Vec<Damage>> {

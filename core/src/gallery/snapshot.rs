@@ -9,6 +9,7 @@ use super::audit::Audit;
 use super::header::{Header, slot_checksum};
 use super::mark::Mark;
 use super::record;
+use crate::finger_entries::Stored;
 use crate::index::Index;
 use crate::index::block::{EMBEDDINGS, KEYS, VACANT};
 use crate::{Damage, Result, Shortlist, Template};
@@ -130,6 +131,18 @@ impl Snapshot {
         let mut key = [0; KEYS.width];
         storage.read(header.offset(KEYS, slot), &mut key)?;
         Ok((u64::from_le_bytes(key) == self.index.key(slot)).then_some(entry))
+    }
+
+    /// Those of `ids` that are there.
+    pub fn get(&self, storage: &impl Storage, header: &Header, ids: &[&str]) -> Result<Stored> {
+        let mut found = HashMap::new();
+        for (id, slot) in ids.iter().filter_map(|&id| Some((id, self.slot_of(id)?))) {
+            if let Some(entry) = self.entry(storage, header, slot)? {
+                let template = entry.map(|(_, template)| template);
+                found.insert(id.to_owned(), template.map_err(|_| Damage::Entry(Some(id.to_owned()))));
+            }
+        }
+        Ok(found)
     }
 
     pub fn shortlist(

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::verdict::bonferroni_correction;
 use super::{Alignment, Calibration, Comparison, MATCHER_VERSION, Threshold};
+use crate::fusion::fused;
 use crate::{Error, ModelId, Result, Template};
 
 /// What a model decides by.
@@ -54,12 +55,17 @@ impl Comparer {
     pub fn compare(&self, a: &Template, b: &Template, threshold: Threshold) -> Result<Comparison> {
         a.check_model(self.model)?;
         b.check_model(self.model)?;
-        let ((matcher, curve), cosine) = (self.calibration.for_pair(a, b), a.cosine(b));
-        let score = curve.score(match self.measure {
-            Measure::Cells => matcher.similarity(a, b),
-            Measure::Cosine => cosine,
-        });
+        let (score, cosine) = fused(a, b, |a, b| self.score(a, b));
         Ok(Comparison { is_match: score >= threshold.score(), score, cosine })
+    }
+
+    /// Of one finger against another.
+    fn score(&self, a: &Template, b: &Template) -> f32 {
+        let (matcher, curve) = self.calibration.for_pair(a, b);
+        curve.score(match self.measure {
+            Measure::Cells => matcher.similarity(a, b),
+            Measure::Cosine => a.cosine(b),
+        })
     }
 
     /// The alignment that gives two templates their score. `None` if one has no cells.

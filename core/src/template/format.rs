@@ -1,10 +1,10 @@
 //! The bytes of a `.rpt` file. `docs/formats.md` has the layout.
 
 use super::cells::FULL_RELIABILITY;
-use super::{Cell, EMBEDDING_LEN, GRID_SIDE, MAX_CELLS, Placement, Source, Template};
+use super::{Cell, EMBEDDING_LEN, GRID_SIDE, MAX_CELLS, Placement, Position, Source, Template};
 use crate::{Error, ModelId, Result};
 
-/// The size of every template.
+/// The size of a template, for each of its fingers.
 pub const TEMPLATE_BYTES: usize = 4096;
 
 const MAGIC: &[u8; 4] = b"RPT\0";
@@ -12,6 +12,8 @@ const MAGIC: &[u8; 4] = b"RPT\0";
 const VERSIONS: [(u16, Source); 2] = [(1, Source::Contact), (2, Source::Photo)];
 const COUNTS_AT: usize = 24;
 const PLACEMENT_AT: usize = 28;
+/// A finger's position in its hand, and how many more fingers follow it.
+const HAND_AT: usize = 40;
 const EMBEDDING_AT: usize = 60;
 const CELLS_AT: usize = EMBEDDING_AT + EMBEDDING_LEN;
 const CELL_BYTES: usize = 10;
@@ -24,13 +26,24 @@ impl Template {
         bytes.starts_with(MAGIC)
     }
 
-    /// The template as [`TEMPLATE_BYTES`] bytes.
+    /// The template as [`TEMPLATE_BYTES`] bytes for each finger.
     pub fn to_bytes(&self) -> Vec<u8> {
+        let following = (0..self.finger_count() as u8).rev();
+        self.each_finger()
+            .zip(following)
+            .map(|(finger, following)| finger.block(following))
+            .collect::<Vec<_>>()
+            .concat()
+    }
+
+    fn block(&self, following: u8) -> Vec<u8> {
         let [best, second] = self.views.each_ref().map(|cells| (cells.len() as u16).to_le_bytes());
         let (version, _) = VERSIONS[self.source as usize];
         let mut bytes =
             [&MAGIC[..], &version.to_le_bytes(), &[self.quality, 0], &self.model.0, &best, &second].concat();
         bytes.extend(self.placement.into_iter().flat_map(Placement::to_bytes));
+        bytes.resize(HAND_AT, 0);
+        bytes.extend([self.position.shown, self.position.rank, following]);
         bytes.resize(EMBEDDING_AT, 0);
         bytes.extend(self.embedding.map(i8::cast_unsigned));
         for cell in self.views.iter().flatten() {
@@ -45,13 +58,27 @@ impl Template {
 
     /// Reads templates that lie end to end.
     #[doc(hidden)]
-    pub fn all_from_bytes(bytes: &[u8]) -> Result<Vec<Self>> {
-        bytes.chunks(TEMPLATE_BYTES).map(Self::from_bytes).collect()
+    pub fn all_from_bytes(mut bytes: &[u8]) -> Result<Vec<Self>> {
+        let next = || bytes.split_off(..stated_len(bytes).min(bytes.len())).filter(|next| !next.is_empty());
+        std::iter::from_fn(next).map(Self::from_bytes).collect()
     }
 
     /// Reads what [`to_bytes`](Self::to_bytes) wrote.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        let invalid = |cause: &str| Error::InvalidTemplate(cause.to_owned());
+        let (first, rest) = bytes.split_at(TEMPLATE_BYTES.min(bytes.len()));
+        let first = Self::from_block(first)?;
+        if bytes.len() != stated_len(bytes) {
+            return Err(invalid(&format!("it has {} bytes instead of {}", bytes.len(), stated_len(bytes))));
+        }
+        if rest.is_empty() {
+            return Ok(first);
+        }
+        let fingers = [Ok(first)].into_iter().chain(rest.chunks(TEMPLATE_BYTES).map(Self::from_block));
+        let hand = Self::joined(fingers.collect::<Result<_>>()?).filter(|hand| hand.to_bytes() == bytes);
+        hand.ok_or_else(|| invalid("its fingers are not those of one hand"))
+    }
+
+    fn from_block(bytes: &[u8]) -> Result<Self> {
         let (Some(&[v0, v1, quality, _]), true) = (bytes.get(4..8), Self::is_template(bytes)) else {
             return Err(invalid("it does not start as a Ridgeprint template does"));
         };
@@ -75,7 +102,9 @@ impl Template {
         // A cell stored twice would count twice in a comparison.
         let in_order =
             views.iter().all(|cells| cells.is_sorted_by(|a, b| (a.row, a.column) < (b.row, b.column)));
+        let position = Position { shown: body[HAND_AT], rank: body[HAND_AT + 1] };
         if (best == 0 && second > 0)
+            || !position.is_valid()
             || best + second > MAX_CELLS
             || quality > 100
             || !in_order
@@ -85,8 +114,17 @@ impl Template {
         }
         let model = ModelId(std::array::from_fn(|index| body[8 + index]));
         let placement = Placement::from_bytes(std::array::from_fn(|index| body[PLACEMENT_AT + index]));
-        Ok(Self { model, embedding, views, quality, source, placement })
+        Ok(Self { model, embedding, views, quality, source, placement, position, others: Vec::new() })
     }
+}
+
+fn invalid(cause: &str) -> Error {
+    Error::InvalidTemplate(cause.to_owned())
+}
+
+/// The length that the template at the start of `bytes` claims.
+fn stated_len(bytes: &[u8]) -> usize {
+    TEMPLATE_BYTES * (1 + usize::from(bytes.get(HAND_AT + 2).copied().unwrap_or(0)))
 }
 
 fn read_cell(&[low, high, bits @ ..]: &[u8; CELL_BYTES]) -> Cell {

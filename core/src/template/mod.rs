@@ -3,12 +3,15 @@
 mod capture;
 mod cells;
 mod format;
+mod hand;
 
 use crate::{Error, ModelId, Result};
 pub use capture::{Placement, Source};
 pub(crate) use cells::most_reliable;
 pub use cells::{CELL_STRIDE, Cell, DESCRIPTOR_LEN, GRID_SIDE, MAX_CELLS, cells_on_finger};
 pub use format::TEMPLATE_BYTES;
+pub use hand::HAND_FINGERS;
+pub(crate) use hand::Position;
 
 /// The length of an embedding.
 pub const EMBEDDING_LEN: usize = 512;
@@ -22,6 +25,9 @@ const SECOND_POSE_CELLS: usize = 140;
 const AMPLE_RELIABILITY: f32 = 150.0;
 
 /// A print, reduced to what is needed to compare it. It is biometric data: store it as such.
+///
+/// That of a hand or a slap holds up to four [fingers](Self::fingers). Its embedding and its quality are
+/// those of the clearest.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Template {
     model: ModelId,
@@ -33,6 +39,9 @@ pub struct Template {
     quality: u8,
     source: Source,
     placement: Option<Placement>,
+    position: Position,
+    /// A hand's other fingers, none clearer than this one. They have no others of their own.
+    others: Vec<Self>,
 }
 
 impl Template {
@@ -50,6 +59,8 @@ impl Template {
             quality,
             source: Source::Contact,
             placement: None,
+            position: Position::default(),
+            others: Vec::new(),
         })
     }
 

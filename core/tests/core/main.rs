@@ -3,6 +3,7 @@
 mod damage;
 mod enrolment;
 mod gallery;
+mod hands;
 mod interruption;
 mod matching;
 mod search;

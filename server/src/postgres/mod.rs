@@ -13,7 +13,9 @@ use pgvector::HalfVector;
 use postgres::Client;
 use postgres::fallible_iterator::FallibleIterator;
 use ridgeprint::Model;
-use ridgeprint_core::{Damage, Error, ModelId, Result, Shortlist, Store, Template, WritableStore};
+use ridgeprint_core::{
+    Damage, Error, ModelId, Result, Shortlist, Store, Template, WritableStore, finger_entries,
+};
 
 pub use address::Address;
 pub use connection::Connection;
@@ -88,6 +90,29 @@ impl PostgresGallery {
         Ok(guard)
     }
 
+    fn nearest(&self, probe: &Template, count: usize) -> Result<Shortlist> {
+        let query = format!(
+            "SELECT id, template FROM {} ORDER BY embedding <=> $1::halfvec LIMIT $2",
+            self.tables.prints
+        );
+        let limit = i64::try_from(count).unwrap_or(i64::MAX);
+        let rows = self.session().client.query(&query, &[&vector(probe), &limit]).map_err(failed)?;
+        let mut shortlist = Shortlist { among: self.count()?, ..Shortlist::default() };
+        for row in &rows {
+            match entry(row, self.model)? {
+                (id, Ok(template)) => shortlist.entries.push((id, template.into())),
+                (_, Err(damage)) => shortlist.damage.push(damage),
+            }
+        }
+        Ok(shortlist)
+    }
+
+    fn rows(&self, ids: &[&str]) -> Result<finger_entries::Stored> {
+        let query = format!("SELECT id, template FROM {} WHERE id = ANY($1)", self.tables.prints);
+        let rows = self.session().client.query(&query, &[&ids]).map_err(failed)?;
+        rows.iter().map(|row| entry(row, self.model)).collect()
+    }
+
     /// Each damaged row, with its template if only its embedding is wrong.
     fn damaged_rows(&self, client: &mut Client) -> Result<Vec<(Damage, Option<Template>)>> {
         let query = format!("SELECT id, template, embedding FROM {}", self.tables.prints);
@@ -115,20 +140,7 @@ impl Store for PostgresGallery {
     }
 
     fn shortlist(&self, probe: &Template, count: usize) -> Result<Shortlist> {
-        let query = format!(
-            "SELECT id, template FROM {} ORDER BY embedding <=> $1::halfvec LIMIT $2",
-            self.tables.prints
-        );
-        let limit = i64::try_from(count).unwrap_or(i64::MAX);
-        let rows = self.session().client.query(&query, &[&vector(probe), &limit]).map_err(failed)?;
-        let mut shortlist = Shortlist { among: self.count()?, ..Shortlist::default() };
-        for row in &rows {
-            match entry(row, self.model)? {
-                (id, Ok(template)) => shortlist.entries.push((id, template.into())),
-                (_, Err(damage)) => shortlist.damage.push(damage),
-            }
-        }
-        Ok(shortlist)
+        finger_entries::shortlist(probe, |finger| self.nearest(finger, count), |ids| self.rows(ids))
     }
 }
 
@@ -144,9 +156,7 @@ impl WritableStore for PostgresGallery {
     }
 
     fn get(&self, ids: &[&str]) -> Result<HashMap<String, std::result::Result<Template, Damage>>> {
-        let query = format!("SELECT id, template FROM {} WHERE id = ANY($1)", self.tables.prints);
-        let rows = self.session().client.query(&query, &[&ids]).map_err(failed)?;
-        rows.iter().map(|row| entry(row, self.model)).collect()
+        finger_entries::get(ids, |ids| self.rows(ids))
     }
 
     fn add(&self, entries: &[(String, Template)]) -> Result<()> {
@@ -155,8 +165,10 @@ impl WritableStore for PostgresGallery {
 
     fn remove(&self, ids: &[&str]) -> Result<Vec<String>> {
         let delete = format!("DELETE FROM {} WHERE id = ANY($1) RETURNING id", self.tables.prints);
-        let rows = self.session_for_writing()?.client.query(&delete, &[&ids]).map_err(failed)?;
-        Ok(rows.iter().map(|row| row.get(0)).collect())
+        finger_entries::remove(ids, |ids| {
+            let rows = self.session_for_writing()?.client.query(&delete, &[&ids]).map_err(failed)?;
+            Ok(rows.iter().map(|row| row.get(0)).collect())
+        })
     }
 
     fn check(&self) -> Result<Vec<Damage>> {

@@ -4,7 +4,7 @@ use pgvector::HalfVector;
 use postgres::error::SqlState;
 use postgres::{Client, GenericClient, Row};
 use ridgeprint::Model;
-use ridgeprint_core::{Damage, Error, ModelId, Result, Template, check_id};
+use ridgeprint_core::{Damage, Error, ModelId, Result, Template, check_id, finger_entries};
 
 use super::connection::{Connection, pgvector_schema};
 use super::failed;
@@ -87,6 +87,15 @@ impl Tables {
     }
 
     pub fn insert(
+        &self,
+        client: &mut impl GenericClient,
+        model: ModelId,
+        entries: &[(String, Template)],
+    ) -> Result<()> {
+        finger_entries::add(entries, |fingers| self.insert_rows(client, model, fingers))
+    }
+
+    fn insert_rows(
         &self,
         client: &mut impl GenericClient,
         model: ModelId,

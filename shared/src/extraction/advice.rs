@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::Analysis;
+use crate::PhotoAdvice;
 use crate::geometry::Point;
 
 /// Prints of at least this quality need no advice.
@@ -29,6 +30,9 @@ pub enum Advice {
     TooWet,
     /// The ridges are blurred, creased or worn.
     Unclear,
+    /// It is a photo, to which none of the others applies.
+    #[serde(untagged)]
+    Photo(PhotoAdvice),
 }
 
 impl Advice {
@@ -40,6 +44,7 @@ impl Advice {
             Self::TooDry => "the finger is too dry; moisten it a little, or press harder",
             Self::TooWet => "the finger is too wet; dry it, or press more lightly",
             Self::Unclear => "the ridges are unclear; wipe the sensor and hold still, or try another finger",
+            Self::Photo(advice) => advice.message(),
         }
     }
 }
@@ -47,6 +52,9 @@ impl Advice {
 impl Analysis {
     /// How to get a better print; `None` if this one is good.
     pub fn advice(&self) -> Option<Advice> {
+        if !self.fingertips.is_empty() {
+            return self.photo_advice.map(Advice::Photo);
+        }
         if self.template.quality() >= GOOD_QUALITY {
             return None;
         }

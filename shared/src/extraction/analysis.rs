@@ -6,9 +6,10 @@ use crate::image::Plane;
 use crate::matching::RigidTransform;
 use crate::minutiae::{Minutia, iso_record};
 use crate::template::Cell;
-use crate::{Dpi, Template};
+use crate::{Dpi, Fingertip, PhotoAdvice, Template};
 
-/// A template and the stages that led to it, under the likeliest pose.
+/// A template and the stages that led to it, under the likeliest pose. Of a hand or a slap, the stages are
+/// those of its clearest finger.
 #[derive(Clone, Debug)]
 pub struct Analysis {
     /// What is kept of the print.
@@ -37,6 +38,9 @@ pub struct Analysis {
     pub image_size: [usize; 2],
     /// The resolution that was used: the one given, or the file's unless its ridges overruled that.
     pub dpi: Dpi,
+    /// Of a photo, every fingertip that was found, in the order in which they would lie on a reader.
+    pub fingertips: Vec<Fingertip>,
+    pub(super) photo_advice: Option<PhotoAdvice>,
     /// See [`ridge_period`](Self::ridge_period).
     pub(super) period: f32,
 }
@@ -47,9 +51,22 @@ impl Analysis {
         self.aligned.values.iter().map(|value| (200.0 + 110.0 * value) as u8).collect()
     }
 
-    /// The minutiae as an ISO/IEC 19794-2:2005 record.
+    /// How far clockwise of upright the finger lies in the image.
+    pub fn radians(&self) -> f32 {
+        let distance = |fingertip: &&Fingertip| (fingertip.centre - self.middle).length();
+        let fingertip = self.fingertips.iter().min_by(|a, b| distance(a).total_cmp(&distance(b)));
+        fingertip.map_or(self.window.direction, Fingertip::right).radians()
+    }
+
+    /// The minutiae as an ISO/IEC 19794-2:2005 record. Those of a photo are given as a reader of 500 dpi
+    /// would have seen them.
     pub fn iso_record(&self) -> Vec<u8> {
-        iso_record(&self.minutiae, self.image_size, self.dpi, self.template.quality())
+        if self.fingertips.is_empty() {
+            return iso_record(&self.minutiae, self.image_size, self.dpi, self.template.quality());
+        }
+        let minutiae: Vec<_> =
+            self.aligned_minutiae.iter().map(|minutia| minutia.moved(|pixel| pixel * 2.0)).collect();
+        iso_record(&minutiae, self.window.size.map(|side| 2 * side), Dpi::default(), self.template.quality())
     }
 
     /// The typical distance between ridges, in the pixels of `aligned`.

@@ -1,13 +1,13 @@
 //! The dense extractor: the `compact` preset, which describes a print cell by cell.
 
-use burn::tensor::{Device, Tensor};
+use burn::tensor::Device;
 
 use super::detector::is_fingerprint;
 use super::residue::Touch;
 use super::view::View;
 use super::{Analysis, Window, check_detail, check_extent, locate, ridges, scale};
 use crate::geometry::Point;
-use crate::image::{Image, Plane, Preprocessing};
+use crate::image::{Image, ImageSource, Plane, Preprocessing};
 use crate::minutiae::MapLayout;
 use crate::network::compact::Network;
 use crate::template::{CELL_STRIDE, Placement, Source};
@@ -28,6 +28,19 @@ impl DenseExtractor<'_> {
     /// `rival_zoom` is the ratio to the image's dpi of another that it may have.
     pub async fn extract(&self, image: &Image, rival_zoom: Option<f32>) -> Result<Analysis> {
         let (grey, input) = self.normalise(image)?;
+        match image.source() {
+            Some(ImageSource::Slap) => self.extract_slap(image, (&grey, input), rival_zoom).await,
+            _ => self.extract_finger(image, (&grey, input), rival_zoom).await,
+        }
+    }
+
+    pub(super) async fn extract_finger(
+        &self,
+        image: &Image,
+        (grey, input): (&Plane, Plane),
+        rival_zoom: Option<f32>,
+    ) -> Result<Analysis> {
+        let input = input.into_tensor(self.device);
         let pose = locate(self.network.aligner.as_ref(), input.clone()).await?;
         let likeliest = *pose.windows.first().ok_or(Error::NoFingerprint)?;
         let mut view = View::describe(self.network, likeliest, input.clone()).await?;
@@ -37,7 +50,7 @@ impl DenseExtractor<'_> {
         if pose.is_one_of_several {
             return Err(Error::SeveralFingers);
         }
-        let touch = Touch::find(&view, &grey).ok_or(Error::NoFingerprint)?;
+        let touch = Touch::find(&view, grey).ok_or(Error::NoFingerprint)?;
         touch.remove_residue(&mut view);
 
         let period = ridges::period(&view.aligned, &view.cells);
@@ -51,16 +64,17 @@ impl DenseExtractor<'_> {
             second
         });
         let template = self.encode(&view, second.as_ref(), touch.contrast).ok_or(Error::NoFingerprint)?;
-        Ok(self.analysis(image, template, view, (second.map(|second| second.window), period)))
+        let to_image = |pixel| image.pixel_at(pixel, self.preprocessing.dpi);
+        Ok(Self::analysis((image, to_image), template, view, (second.map(|second| second.window), period)))
     }
 
     /// The image at the network's resolution, before and after its contrast is evened out.
-    fn normalise(&self, image: &Image) -> Result<(Plane, Tensor<4>)> {
+    fn normalise(&self, image: &Image) -> Result<(Plane, Plane)> {
         check_extent(image)?;
         let grey = image.resampled(self.preprocessing.dpi);
         let input = self.preprocessing.normalise(&grey);
         check_detail(&input)?;
-        Ok((grey, input.into_tensor(self.device)))
+        Ok((grey, input))
     }
 
     fn encode(&self, view: &View, second: Option<&View>, contrast: f32) -> Option<Template> {
@@ -76,16 +90,16 @@ impl DenseExtractor<'_> {
         Some(template.captured(Source::Contact, Some(placement)))
     }
 
-    fn analysis(
-        &self,
-        image: &Image,
+    /// `to_image` places the pixels of the network's input.
+    pub(super) fn analysis(
+        (image, to_image): (&Image, impl Fn(Point) -> Point),
         template: Template,
         view: View,
         (second, period): (Option<Window>, f32),
     ) -> Analysis {
         let aligned_minutiae = minutiae(&view);
         let View { window, aligned, cells, .. } = view;
-        let to_image = |pixel| image.pixel_at(window.to_input(pixel), self.preprocessing.dpi);
+        let to_image = |pixel| to_image(window.to_input(pixel));
         let middle = cells.iter().fold(Point::default(), |sum, cell| sum + cell.place())
             * (CELL_STRIDE as f32 / cells.len() as f32);
         Analysis {
@@ -100,6 +114,8 @@ impl DenseExtractor<'_> {
             middle: to_image(middle),
             image_size: [image.width(), image.height()],
             dpi: image.dpi(),
+            fingertips: Vec::new(),
+            photo_advice: None,
             period,
         }
     }

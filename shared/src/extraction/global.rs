@@ -53,6 +53,8 @@ impl GlobalExtractor {
             middle: to_image(window.centre),
             image_size: [image.width(), image.height()],
             dpi: image.dpi(),
+            fingertips: Vec::new(),
+            photo_advice: None,
             period: found.period * dpi / Preprocessing::COMPACT.dpi,
         })
     }

@@ -9,11 +9,14 @@ mod direction;
 mod frame;
 #[cfg(feature = "paper")]
 mod global;
+mod photo;
 mod pose;
 mod read_back;
 mod residue;
 mod ridges;
 mod scale;
+mod slap;
+mod source;
 mod view;
 mod window;
 
@@ -91,7 +94,15 @@ impl Extractor {
         }
     }
 
-    pub async fn analyse(&self, image: &Image) -> Result<Analysis> {
+    /// Photos and slaps need cells, which the `paper` preset lacks.
+    fn has_cells(&self) -> bool {
+        #[cfg(feature = "paper")]
+        return self.global.is_none();
+        #[cfg(not(feature = "paper"))]
+        true
+    }
+
+    async fn analyse_scan(&self, image: &Image) -> Result<Analysis> {
         let found = self.dense.extractor().extract_at_true_scale(image).await?;
         #[cfg(feature = "paper")]
         if let Some(global) = &self.global {

@@ -1,11 +1,15 @@
-//! Image files, known by their content, to 8-bit grey.
+//! Image files, known by their content, to 8-bit pixels.
 
 use std::io::Cursor;
+use std::sync::OnceLock;
 
 use image::metadata::Orientation;
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, RgbaImage};
 
-use super::{Dpi, Image, MAX_FILE_BYTES, check_size, corrupt, indexed_tiff, resolution};
+use super::{
+    Colours, Dpi, Image, MAX_COLOUR_PIXELS, MAX_FILE_BYTES, MAX_PIXELS, check_size, check_size_within,
+    corrupt, indexed_tiff, resolution,
+};
 use crate::{Error, Result};
 
 const WSQ_START: [u8; 2] = [0xff, 0xa0];
@@ -16,10 +20,10 @@ const JPEG_END: [u8; 2] = [0xff, 0xd9];
 impl Image {
     /// An image of red, green, blue and alpha bytes, as a canvas holds them.
     pub fn from_rgba(width: usize, height: usize, rgba: Vec<u8>, dpi: Dpi) -> Result<Self> {
-        check_size(width, height)?;
+        check_size_within(width, height, MAX_COLOUR_PIXELS)?;
         let picture = RgbaImage::from_raw(width as u32, height as u32, rgba);
         let picture = picture.ok_or_else(|| corrupt("it has fewer pixels than its size says"))?;
-        Self::from_pixels(width, height, grey(picture.into()), dpi)
+        Self::of(picture.into(), dpi)
     }
 
     /// An image of two 4-bit pixels to a byte, the left one in the high half, as serial readers send
@@ -61,8 +65,32 @@ impl Image {
         let dpi = resolution::of_file(bytes, format).unwrap_or_default();
         // EXIF numbers the four orientations that swap the axes from 5.
         let dpi = if orientation.to_exif() >= 5 { dpi.transposed() } else { dpi };
-        Self::from_pixels(picture.width() as usize, picture.height() as usize, grey(picture), dpi)
-            .map(Self::with_dpi_as_hint)
+        Self::of(picture, dpi).map(Self::with_dpi_as_hint)
+    }
+
+    fn of(picture: DynamicImage, dpi: Dpi) -> Result<Self> {
+        let (width, height) = (picture.width() as usize, picture.height() as usize);
+        let is_deep = picture.color().has_color() && picture.color().bytes_per_pixel() > 4;
+        let (pixels, picture) = match is_deep {
+            true => (grey(&picture).into(), picture.into_rgb8().into()),
+            false => (OnceLock::new(), picture),
+        };
+        match Colours::of(picture) {
+            Ok(colours) => Ok(Self {
+                width,
+                height,
+                pixels,
+                colours: Some(colours),
+                dpi,
+                dpi_is_hint: false,
+                source: None,
+            }),
+            Err(DynamicImage::ImageLuma8(grey)) => Self::from_pixels(width, height, grey.into_raw(), dpi),
+            Err(picture) => {
+                check_size(width, height)?;
+                Self::from_pixels(width, height, pixels.into_inner().unwrap_or_else(|| grey(&picture)), dpi)
+            }
+        }
     }
 }
 
@@ -85,7 +113,8 @@ fn decode_picture(bytes: &[u8], format: ImageFormat) -> Result<(DynamicImage, Or
     }
     let mut decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder().map_err(corrupt)?;
     let (width, height) = decoder.dimensions();
-    check_size(width as usize, height as usize)?;
+    let limit = if decoder.color_type().has_color() { MAX_COLOUR_PIXELS } else { MAX_PIXELS };
+    check_size_within(width as usize, height as usize, limit)?;
     let orientation = decoder.orientation().map_err(corrupt)?;
     Ok((DynamicImage::from_decoder(decoder).map_err(corrupt)?, orientation))
 }
@@ -97,11 +126,8 @@ fn is_cut_short(jpeg: &[u8]) -> bool {
 }
 
 /// The luma of the picture laid on white paper.
-fn grey(picture: DynamicImage) -> Vec<u8> {
-    if let DynamicImage::ImageLuma8(grey) = picture {
-        return grey.into_raw();
-    }
-    let pixels = picture.into_luma_alpha16();
+pub(super) fn grey(picture: &DynamicImage) -> Vec<u8> {
+    let pixels = picture.to_luma_alpha16();
     // Readers store 10, 12 or 14 bits in the low end of 16.
     let brightest = pixels.pixels().map(|pixel| pixel[0]).max().unwrap_or(0);
     let bits = (u16::BITS - brightest.leading_zeros()).next_multiple_of(2).max(8);

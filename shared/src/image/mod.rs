@@ -1,29 +1,69 @@
-//! Scans of fingers: decoding, resolution, and the network's view of them.
+//! Scans and photos of fingers: decoding, resolution, and the network's view of them.
 
+mod colour;
 mod decode;
 mod indexed_tiff;
 mod plane;
 mod preprocessing;
 mod resolution;
 
+use std::str::FromStr;
+use std::sync::OnceLock;
+
+use serde::Deserialize;
+
+use crate::photo::Picture;
 use crate::{Dpi, Error, Result};
+use colour::Colours;
 pub use plane::Plane;
 pub use preprocessing::Preprocessing;
 
 /// The largest image file that is read, in bytes.
 pub const MAX_FILE_BYTES: usize = 64 << 20;
-/// The most pixels that an image may have.
+/// The most pixels that a grey image may have.
 pub const MAX_PIXELS: usize = 25_000_000;
+/// The same for one in colour. Cameras that are sold as 50 megapixels have up to this many.
+pub const MAX_COLOUR_PIXELS: usize = 52_000_000;
 
-/// An 8-bit greyscale scan and its resolution.
-#[derive(Clone, Debug, PartialEq)]
+/// What an image shows, for when its content is not to decide.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ImageSource {
+    /// A reader's print of one finger.
+    Contact,
+    /// A reader's print of up to four fingers of one hand.
+    Slap,
+    /// A camera's picture of a fingertip or a hand.
+    Photo,
+}
+
+impl FromStr for ImageSource {
+    type Err = serde::de::value::Error;
+
+    fn from_str(name: &str) -> std::result::Result<Self, Self::Err> {
+        Self::deserialize(serde::de::value::StrDeserializer::new(name))
+    }
+}
+
+/// A reader's scan and its resolution, or a photo.
+#[derive(Clone, Debug)]
 pub struct Image {
     width: usize,
     height: usize,
-    pixels: Vec<u8>,
+    /// Of an image in colour, these are made when they are first needed, which for a photo is never.
+    pixels: OnceLock<Vec<u8>>,
+    colours: Option<Colours>,
     dpi: Dpi,
     /// Whether the ridges may overrule `dpi`, as they may what a file says.
     dpi_is_hint: bool,
+    source: Option<ImageSource>,
+}
+
+impl PartialEq for Image {
+    fn eq(&self, other: &Self) -> bool {
+        (self.width, self.dpi, self.dpi_is_hint, self.source, &self.colours, self.pixels())
+            == (other.width, other.dpi, other.dpi_is_hint, other.source, &other.colours, other.pixels())
+    }
 }
 
 impl Image {
@@ -34,7 +74,15 @@ impl Image {
             let count = pixels.len();
             return Err(Error::CorruptImage(format!("{count} bytes are not {width} × {height} pixels")));
         }
-        Ok(Self { width, height, pixels, dpi, dpi_is_hint: false })
+        Ok(Self {
+            width,
+            height,
+            pixels: pixels.into(),
+            colours: None,
+            dpi,
+            dpi_is_hint: false,
+            source: None,
+        })
     }
 
     /// An image of a plane that runs from 0 for black to 1 for white.
@@ -62,6 +110,16 @@ impl Image {
         self.dpi_is_hint
     }
 
+    /// The same image, to be read as this `source` whatever it seems to show.
+    pub fn with_source(self, source: ImageSource) -> Self {
+        Self { source: Some(source), ..self }
+    }
+
+    /// The source that was given. Without one, the content decides.
+    pub fn source(&self) -> Option<ImageSource> {
+        self.source
+    }
+
     /// Pixels in a row.
     pub fn width(&self) -> usize {
         self.width
@@ -72,9 +130,22 @@ impl Image {
         self.height
     }
 
-    /// The pixels, row by row from the top; 0 is black.
+    /// The grey pixels, row by row from the top; 0 is black.
     pub fn pixels(&self) -> &[u8] {
-        &self.pixels
+        self.pixels
+            .get_or_init(|| self.colours.as_ref().map_or_else(Vec::new, |colours| decode::grey(&colours.0)))
+    }
+
+    /// `None` if it is grey.
+    pub(crate) fn colours(&self) -> Option<&Colours> {
+        self.colours.as_ref()
+    }
+
+    /// The pixels, in colour if it has any.
+    #[doc(hidden)]
+    pub fn picture(&self) -> Picture<'_> {
+        let grey = || Picture { width: self.width, height: self.height, channels: 1, bytes: self.pixels() };
+        self.colours().map_or_else(grey, Colours::picture)
     }
 
     /// The resolution that was stated or, failing that, assumed.
@@ -84,12 +155,16 @@ impl Image {
 }
 
 fn check_size(width: usize, height: usize) -> Result<()> {
+    check_size_within(width, height, MAX_PIXELS)
+}
+
+fn check_size_within(width: usize, height: usize, limit: usize) -> Result<()> {
     match width.saturating_mul(height) {
         0 => Err(Error::CorruptImage("it has no pixels".into())),
-        1..=MAX_PIXELS => Ok(()),
+        pixels if pixels <= limit => Ok(()),
         _ => Err(Error::ImageTooLarge(format!(
             "{width} × {height} pixels, where the limit is {} million; crop it to the finger",
-            MAX_PIXELS / 1_000_000
+            limit / 1_000_000
         ))),
     }
 }

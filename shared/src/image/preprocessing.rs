@@ -69,7 +69,7 @@ impl Image {
             covered(width, across, self.width),
             covered(height, down, self.height),
         );
-        let source = TypedImageRef::<U8>::from_buffer(self.width as u32, self.height as u32, &self.pixels)
+        let source = TypedImageRef::<U8>::from_buffer(self.width as u32, self.height as u32, self.pixels())
             .expect("an image holds width × height pixels");
         let mut target = TypedImage::<U8>::new(width, height);
         Resizer::new().resize_typed(&source, &mut target, &options).expect("the crop lies inside the image");

@@ -2,7 +2,7 @@
 
 mod file;
 mod first;
-mod precision;
+pub(crate) mod precision;
 
 use burn::module::Module;
 use ridgeprint_core::WritableStore;

@@ -14,6 +14,7 @@ mod non_print;
 mod pattern;
 mod remap;
 mod sample;
+pub mod scene;
 mod sensor;
 mod skin;
 mod touch;

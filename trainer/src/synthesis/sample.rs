@@ -60,6 +60,10 @@ impl Population<'_> {
 }
 
 impl Sample {
+    pub fn into_skin(self) -> Skin {
+        self.skin
+    }
+
     /// `count` everyday touches on one sensor.
     pub fn impressions(mut self, count: u64) -> impl Iterator<Item = LabelledPrint> {
         (0..count).map(move |_| self.impression())

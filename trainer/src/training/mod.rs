@@ -6,6 +6,7 @@
 mod checkpoint;
 mod compact;
 mod corpus;
+pub mod finder;
 mod optimiser;
 mod paper;
 mod prefetch;

@@ -79,9 +79,9 @@ class WorkerGallery implements Gallery {
   }
 
   async search(print: Print, options?: SearchOptions): Promise<Candidate[]> {
-    const { top, threshold, signal, dpi } = checked(options);
+    const { top, threshold, signal, dpi, source } = checked(options);
     const count = checkedTop(top);
-    const probe = await new Probe(this.#connection, print, { dpi, signal }).template(this.model);
+    const probe = await new Probe(this.#connection, print, { dpi, source, signal }).template(this.model);
     const { hits, damage } = await this.#connection.call(
       "searchGallery",
       [this.#handle, probe, count, threshold],

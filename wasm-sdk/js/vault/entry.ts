@@ -1,7 +1,7 @@
 // An entry as the bytes that are encrypted, in the database and in an export.
 
-import { concat, type Octets, split, utf8 } from "../bytes.js";
-import { EMBEDDING_LENGTH, embeddingBytes, qualityOf, TEMPLATE_LENGTH } from "../template.js";
+import { concat, type Octets, utf8 } from "../bytes.js";
+import { EMBEDDING_LENGTH, embeddingBytes, fingersOf, qualityOf, splitTemplates } from "../template.js";
 
 interface Heading {
   id: string;
@@ -17,7 +17,9 @@ export interface Entry extends Heading {
 /** What `list` and the first step of `identify` need: an eighth of an entry. */
 export interface Summary extends Heading {
   quality: number;
-  /** End to end. */
+  /** Absent in older records, where each touch has one embedding. */
+  touches?: number;
+  /** Of every finger of every touch, end to end. */
   embeddings: Uint8Array;
 }
 
@@ -45,16 +47,17 @@ export function packEntry({ id, model, enrolledAt, templates }: Entry): Octets {
 
 export function unpackEntry(bytes: Octets): Entry {
   const [heading, body] = unpack(bytes);
-  return { ...(heading as Heading), templates: split(body, TEMPLATE_LENGTH) };
+  return { ...(heading as Heading), templates: splitTemplates(body) };
 }
 
 export function summarise({ id, model, enrolledAt, templates }: Entry): Summary {
   const quality = Math.max(...templates.map(qualityOf));
-  return { id, model, enrolledAt, quality, embeddings: concat(templates.map(embeddingBytes)) };
+  const embeddings = concat(templates.flatMap(fingersOf).map(embeddingBytes));
+  return { id, model, enrolledAt, quality, touches: templates.length, embeddings };
 }
 
 export function touchesOf(summary: Summary): number {
-  return summary.embeddings.length / EMBEDDING_LENGTH;
+  return summary.touches ?? summary.embeddings.length / EMBEDDING_LENGTH;
 }
 
 export function packSummary({ embeddings, ...heading }: Summary): Octets {

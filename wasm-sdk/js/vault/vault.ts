@@ -42,10 +42,10 @@ export class OpenVault implements Vault {
 
   async enroll(id: string, touches: readonly Print[], options?: EnrollOptions): Promise<VaultEntry> {
     checkedId(id);
-    const { replace = false, dpi, signal } = checked(options);
+    const { replace = false, dpi, source, signal } = checked(options);
     const probes = Array.from(
       checkedTouches(touches),
-      (touch) => new Probe(this.#connection, touch, { dpi, signal }),
+      (touch) => new Probe(this.#connection, touch, { dpi, source, signal }),
     );
     return this.#run("exclusive", signal, async ({ store, models }) => {
       if (!replace && (await store.has(await store.slotOf(id)))) throw alreadyEnrolled(id);
@@ -58,8 +58,8 @@ export class OpenVault implements Vault {
 
   async verify(id: string, print: Print, options?: VerifyOptions): Promise<Comparison> {
     checkedId(id);
-    const { dpi, threshold, signal } = checked(options);
-    const probe = new Probe(this.#connection, print, { dpi, signal });
+    const { dpi, source, threshold, signal } = checked(options);
+    const probe = new Probe(this.#connection, print, { dpi, source, signal });
     return this.#run("shared", signal, async (parts) => {
       const verdict = await verify(parts, id, probe, { threshold, signal });
       await this.#admit([verdict]);
@@ -68,9 +68,9 @@ export class OpenVault implements Vault {
   }
 
   async identify(print: Print, options?: SearchOptions): Promise<Candidate[]> {
-    const { dpi, threshold, signal, top } = checked(options);
+    const { dpi, source, threshold, signal, top } = checked(options);
     const count = checkedTop(top);
-    const probe = new Probe(this.#connection, print, { dpi, signal });
+    const probe = new Probe(this.#connection, print, { dpi, source, signal });
     return this.#run("shared", signal, async (parts) => {
       const verdicts = await this.#admit(await identify(parts, probe, count, { threshold, signal }));
       return verdicts.map(({ id, match, score, cosine }) => ({ id, match, score, cosine }));

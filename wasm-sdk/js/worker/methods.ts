@@ -1,8 +1,8 @@
-import init from "#bindings";
+import init, { Engine } from "#bindings";
 import type { Methods, Stages } from "../protocol.js";
-import type { Comparison, Region } from "../types.js";
+import type { Assessment, Comparison, GreyImage, Region } from "../types.js";
 import { galleryMethods } from "./galleries.js";
-import { addModel, engineOf, modelFile } from "./models.js";
+import { addFinder, addModel, engineOf, modelFile } from "./models.js";
 import { state } from "./state.js";
 import { vaultMethods } from "./vaults.js";
 
@@ -16,6 +16,9 @@ export const methods: Methods = {
   addModel,
   modelFile,
   comparer: async (model) => (await engineOf(model)).comparer(),
+  addFinder,
+  decode: (image) => Engine.decode(image) as GreyImage,
+  assess: async (model, frame) => (await engineOf(model)).assess(frame) as Assessment,
   analyse: async (model, image) => (await engineOf(model)).analyse(image) as Promise<Stages>,
   extract: async (model, image) => (await engineOf(model)).extract(image) as Promise<Uint8Array>,
   compare: async (model, a, b, threshold) => (await engineOf(model)).compare(a, b, threshold) as Comparison,

@@ -18,9 +18,22 @@ export async function addModel(file: Uint8Array<ArrayBuffer>): Promise<string> {
     engine.free();
   } else {
     state.models.set(model, file);
-    engines.set(model, engine);
+    keep(model, engine);
   }
   return model;
+}
+
+function keep(model: string, engine: Engine): Engine {
+  if (state.finder) engine.loadFinder(state.finder);
+  engines.set(model, engine);
+  return engine;
+}
+
+/** A file that is not a finder's is refused by `model`'s engine, and not kept. */
+export async function addFinder(model: string, file: Uint8Array): Promise<void> {
+  (await engineOf(model)).loadFinder(file);
+  state.finder = file;
+  for (const engine of engines.values()) engine.loadFinder(file);
 }
 
 export function modelFile(model: string): Uint8Array<ArrayBuffer> {
@@ -30,7 +43,5 @@ export function modelFile(model: string): Uint8Array<ArrayBuffer> {
 }
 
 export async function engineOf(model: string): Promise<Engine> {
-  const engine = engines.get(model) ?? (await load(modelFile(model)));
-  engines.set(model, engine);
-  return engine;
+  return engines.get(model) ?? keep(model, await load(modelFile(model)));
 }

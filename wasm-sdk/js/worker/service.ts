@@ -40,8 +40,10 @@ export class Service {
     } catch (thrown) {
       if (!isFailure(thrown)) this.crash(describe(thrown));
       else if (thrown.code === "device-failed") this.crash(thrown.message);
-      else
-        this.#post({ id, failure: { code: thrown.code, message: thrown.message, touch: thrown.touch } }, []);
+      else {
+        const { code, message, touch, reason } = thrown;
+        this.#post({ id, failure: { code, message, touch, reason } }, []);
+      }
     }
     this.#serving = undefined;
   }

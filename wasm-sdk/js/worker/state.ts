@@ -1,4 +1,9 @@
 import type { WorkerState } from "../protocol.js";
 
 /** Each object in wasm memory is built from this when it is first needed. */
-export const state: WorkerState = { models: new Map(), galleries: new Map(), indexes: new Map() };
+export const state: WorkerState = {
+  models: new Map(),
+  finder: undefined,
+  galleries: new Map(),
+  indexes: new Map(),
+};

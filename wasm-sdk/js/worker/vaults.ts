@@ -1,9 +1,9 @@
 // A vault's share of the worker: the index of its embeddings, and the rules for enrolling and searching.
 
 import { VaultEntries, VaultIndex } from "#bindings";
-import { concat, split } from "../bytes.js";
+import { concat } from "../bytes.js";
 import type { Found, Methods } from "../protocol.js";
-import { TEMPLATE_LENGTH } from "../template.js";
+import { splitTemplates } from "../template.js";
 import { engineOf } from "./models.js";
 import { state } from "./state.js";
 
@@ -22,7 +22,7 @@ export const vaultMethods: Pick<
   Methods,
   "enrol" | "searchVault" | "updateIndex" | "toDecrypt" | "dropIndex"
 > = {
-  enrol: async (model, touches) => split((await engineOf(model)).enrol(concat(touches)), TEMPLATE_LENGTH),
+  enrol: async (model, touches) => splitTemplates((await engineOf(model)).enrol(concat(touches))),
 
   async searchVault(model, probe, decrypted, among, top, threshold) {
     const engine = await engineOf(model);

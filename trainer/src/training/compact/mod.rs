@@ -14,7 +14,7 @@ mod group;
 mod losses;
 mod map_loss;
 mod mask_loss;
-mod muon;
+pub(super) mod muon;
 mod pairing;
 mod pool;
 mod pose_loss;
