@@ -6,11 +6,10 @@ unexport MAKEFLAGS MFLAGS
 TOOLS := $(CURDIR)/.tools
 export PATH := $(TOOLS)/bin:$(CURDIR)/node_modules/.bin:$(PATH)
 
-WASM_PACK_VERSION := 0.15.1
 # The generator must be the very version of the library that it reads.
 WASM_BINDGEN_VERSION := $(shell sed -n '/^name = "wasm-bindgen"$$/{n;s/version = "\(.*\)"/\1/p;}' Cargo.lock)
 
-.PHONY: demo test gpu-check lint lint-rust native format package site sdk wasm peer wasm-target wasm-tools test-tools
+.PHONY: demo test gpu-check lint lint-rust native format package site sdk wasm wasm-cpu peer wasm-target wasm-tools test-tools
 
 demo: site
 	tsx web-demo/serve.ts $(PORT)
@@ -60,21 +59,27 @@ site: sdk
 sdk: wasm node_modules
 	npm run build --workspace wasm-sdk --silent
 
-WASM_PACK := CARGO_TARGET_DIR=$(CURDIR)/target/wasm wasm-pack --quiet build --mode no-install --profile wasm --target web --no-pack --out-name bindings
-wasm: wasm-tools
-	$(WASM_PACK) --out-dir pkg/cpu wasm-sdk -- --locked
-	$(WASM_PACK) --out-dir pkg/webgpu wasm-sdk -- --locked --features webgpu
+# Builds the crate $(1) for the browser with the options $(3), and writes its bindings to $(2).
+define bindings
+	cargo build --locked --profile wasm --target wasm32-unknown-unknown --target-dir target/wasm -p $(1) $(3)
+	wasm-bindgen --target web --out-name bindings --out-dir $(2) target/wasm/wasm32-unknown-unknown/wasm/$(subst -,_,$(1)).wasm
+endef
+
+# Cargo writes both modules to one file, so they are built in turn.
+wasm: wasm-cpu
+	$(call bindings,ridgeprint-wasm,wasm-sdk/pkg/webgpu,--features webgpu)
+
+wasm-cpu: wasm-tools
+	$(call bindings,ridgeprint-wasm,wasm-sdk/pkg/cpu)
 
 # NBIS in wasm, for the browser benchmark only.
 peer: wasm-tools
-	$(WASM_PACK) --out-dir pkg baseline -- --locked
+	$(call bindings,ridgeprint-baseline,baseline/pkg)
 
 wasm-target:
 	@test -d "$$(rustc --print target-libdir --target wasm32-unknown-unknown)" || rustup target add wasm32-unknown-unknown
 
 wasm-tools: wasm-target
-	@wasm-pack --version 2>/dev/null | grep -qF $(WASM_PACK_VERSION) || \
-		cargo install wasm-pack --version $(WASM_PACK_VERSION) --locked --debug --root $(TOOLS)
 	@wasm-bindgen --version 2>/dev/null | grep -qF $(WASM_BINDGEN_VERSION) || \
 		cargo install wasm-bindgen-cli --version $(WASM_BINDGEN_VERSION) --bin wasm-bindgen --locked --debug --root $(TOOLS)
 

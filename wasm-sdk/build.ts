@@ -1,4 +1,4 @@
-// Assembles dist/ from the TypeScript, the two wasm-pack builds in pkg/, and the shipped weights.
+// Assembles dist/ from the TypeScript, the two wasm builds in pkg/, and the shipped weights.
 
 import { cp, rm } from "node:fs/promises";
 import { build, type Plugin } from "esbuild";
