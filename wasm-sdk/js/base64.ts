@@ -6,3 +6,13 @@ export function fromBase64(text: string): Uint8Array<ArrayBuffer> {
   for (let at = 0; at < bytes.length; at++) bytes[at] = characters.charCodeAt(at);
   return bytes;
 }
+
+/** A call may have only so many arguments. */
+const CHUNK = 1 << 13;
+
+export function toBase64(bytes: Uint8Array): string {
+  let characters = "";
+  for (let at = 0; at < bytes.length; at += CHUNK)
+    characters += String.fromCharCode(...bytes.subarray(at, at + CHUNK));
+  return btoa(characters);
+}

@@ -79,6 +79,8 @@ export interface Methods {
 
   /** Resolves to the templates to store. */
   enrol(model: string, touches: Uint8Array[]): Promise<Uint8Array[]>;
+  /** Whether `touch` is what any of the `earlier` ones left on the reader. */
+  isResidue(model: string, touch: Uint8Array, earlier: Uint8Array[]): Promise<boolean>;
   searchVault(
     model: string,
     probe: Uint8Array,
@@ -88,8 +90,8 @@ export interface Methods {
     threshold: number | undefined,
   ): Promise<Found>;
   updateIndex(handle: number, added: Embeddings, removed: number[]): void;
-  /** The serial numbers of the entries that `searchVault` needs. */
-  toDecrypt(handle: number, probe: Uint8Array, top: number): number[];
+  /** The serial numbers of the entries that `searchVault` needs: at once, or `widened` after no match. */
+  toDecrypt(handle: number, probe: Uint8Array, top: number, widened: boolean): number[];
   dropIndex(handle: number): void;
 
   openGallery(

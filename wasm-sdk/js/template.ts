@@ -1,4 +1,5 @@
 import { buf as crc32 } from "crc-32";
+import { fromBase64, toBase64 } from "./base64.js";
 import { type Bytes, copyOf, isBytes, toHex } from "./bytes.js";
 import { RidgeprintError } from "./errors.js";
 
@@ -139,5 +140,21 @@ export class Template {
   /** The same bytes as a `.rpt` file: 4,096 for each finger. */
   toBytes(): Uint8Array<ArrayBuffer> {
     return this.#bytes.slice();
+  }
+
+  /** Reads what `JSON.parse` gives for a template that went through `JSON.stringify`. */
+  static fromJSON(json: string): Template {
+    let bytes: Uint8Array;
+    try {
+      bytes = fromBase64(json);
+    } catch {
+      throw invalid("give the base64 string that JSON.parse returns for it");
+    }
+    return Template.fromBytes(bytes);
+  }
+
+  /** Its bytes in base64, which `JSON.stringify` writes, and the HTTP service takes as a print. */
+  toJSON(): string {
+    return toBase64(this.#bytes);
   }
 }

@@ -31,9 +31,14 @@ class Group {
     if (!this.#added.delete(serial)) this.#removed.push(serial);
   }
 
-  async shortlist(probe: Uint8Array, top: number, signal: AbortSignal | undefined): Promise<Member[]> {
+  async shortlist(
+    probe: Uint8Array,
+    top: number,
+    widened: boolean,
+    signal: AbortSignal | undefined,
+  ): Promise<Member[]> {
     await this.#updateIndex();
-    const serials = await this.#connection.call("toDecrypt", [this.#handle, probe, top], signal);
+    const serials = await this.#connection.call("toDecrypt", [this.#handle, probe, top, widened], signal);
     return serials.flatMap((serial) => this.members.get(serial) ?? []);
   }
 

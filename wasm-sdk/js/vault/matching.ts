@@ -24,6 +24,7 @@ export async function verify(
   if (!entry) throw (await store.has(slot)) ? damagedEntry(id) : unknownId(id);
   if (!(await models.load(entry.model))) throw damagedModel(entry.model);
   const template = await probe.template(entry.model);
+  await parts.platen.admit(entry.model, template, options.signal);
   const [verdict] = await search(parts, entry.model, template, [{ ...entry, slot }], {
     ...options,
     among: 1,
@@ -39,33 +40,42 @@ export async function identify(
   top: number,
   options: CompareOptions,
 ): Promise<Verdict[]> {
-  const { store, cache, models, onDamage } = parts;
+  const { store, cache, models, platen, onDamage } = parts;
   await cache.refresh(options.signal);
   // A blank image is refused even when there is nobody to compare it with.
   if (cache.size === 0) await probe.stages(models.own);
+  const templates = new Map<string, Uint8Array>();
+  for (const model of cache.groups.keys()) {
+    if (await models.load(model)) templates.set(model, await probe.template(model));
+    else onDamage(damagedModel(model));
+  }
+  for (const [model, template] of templates) await platen.admit(model, template, options.signal);
+
   const verdicts: Verdict[] = [];
-  for (const [model, group] of cache.groups) {
-    if (!(await models.load(model))) {
-      onDamage(damagedModel(model));
-      continue;
+  const ranked = new Set<string>();
+  for (const widened of [false, true]) {
+    if (verdicts.some(({ match }) => match)) break;
+    for (const [model, template] of templates) {
+      const nearest = await cache.groups.get(model)?.shortlist(template, top, widened, options.signal);
+      const members = (nearest ?? []).filter(({ slot }) => !ranked.has(slot));
+      const entries = await store.entries(members.map(({ slot }) => slot));
+      const intact = members.flatMap(({ id, slot }, index) => {
+        const entry = entries[index];
+        ranked.add(slot);
+        if (entry?.model === model) return { ...entry, slot };
+        onDamage(damagedEntry(id));
+        return [];
+      });
+      const among = cache.size;
+      verdicts.push(...(await search(parts, model, template, intact, { ...options, among, top })));
     }
-    const template = await probe.template(model);
-    const members = await group.shortlist(template, top, options.signal);
-    const entries = await store.entries(members.map(({ slot }) => slot));
-    const intact = members.flatMap(({ id, slot }, index) => {
-      const entry = entries[index];
-      if (entry?.model === model) return { ...entry, slot };
-      onDamage(damagedEntry(id));
-      return [];
-    });
-    verdicts.push(...(await search(parts, model, template, intact, { ...options, among: cache.size, top })));
   }
   // Scores are false match rates, so those of different models can be put in one order.
   return verdicts.sort((a, b) => b.score - a.score).slice(0, top);
 }
 
 async function search(
-  { connection, onDamage }: Parts,
+  { connection, platen, onDamage }: Parts,
   model: string,
   probe: Uint8Array,
   entries: (Entry & { slot: string })[],
@@ -77,6 +87,13 @@ async function search(
     signal,
   );
   for (const { id } of damage) onDamage(damagedEntry(id));
+  const matched = entries.filter(({ id }) => hits.some((hit) => hit.match && hit.id === id));
+  await platen.refuseResidue(
+    model,
+    probe,
+    matched.flatMap(({ templates }) => templates),
+    signal,
+  );
   const slots = new Map(entries.map(({ id, slot }) => [id, slot]));
   return hits.map((hit) => ({ ...hit, slot: slots.get(hit.id) as string }));
 }

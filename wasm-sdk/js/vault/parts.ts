@@ -2,6 +2,7 @@ import type { Connection } from "../connection.js";
 import type { RidgeprintError } from "../errors.js";
 import type { Models } from "./models.js";
 import type { EntryCache } from "./entry-cache.js";
+import type { Platen } from "./platen.js";
 import type { Store } from "./store.js";
 
 /** What an open vault's calls work with. */
@@ -10,5 +11,6 @@ export interface Parts {
   store: Store;
   cache: EntryCache;
   models: Models;
+  platen: Platen;
   onDamage: (error: RidgeprintError) => void;
 }

@@ -14,6 +14,7 @@ import { checkedPassphrase, type Keys, newPassphrase } from "./keys.js";
 import { damagedEntry, identify, type Verdict, verify } from "./matching.js";
 import { Models } from "./models.js";
 import type { Parts } from "./parts.js";
+import { Platen } from "./platen.js";
 import { removeDamaged } from "./repair.js";
 import { alreadyEnrolled, Store } from "./store.js";
 import { Throttle } from "./throttle.js";
@@ -32,7 +33,8 @@ export class OpenVault implements Vault {
     const onDamage = options.onDamage ?? warn;
     const store = new Store(database, keys);
     const cache = new EntryCache(connection, store, () => onDamage(damagedEntry()));
-    this.#parts = { connection, store, cache, models: new Models(connection, store, model), onDamage };
+    const models = new Models(connection, store, model);
+    this.#parts = { connection, store, cache, models, platen: new Platen(connection), onDamage };
     this.persistent = options.persist === false ? isPersistent() : requestPersistence();
     this.#connection = connection;
     this.#database = database;
@@ -47,9 +49,10 @@ export class OpenVault implements Vault {
       checkedTouches(touches),
       (touch) => new Probe(this.#connection, touch, { dpi, source, signal }),
     );
-    return this.#run("exclusive", signal, async ({ store, models }) => {
+    return this.#run("exclusive", signal, async ({ store, models, platen }) => {
       if (!replace && (await store.has(await store.slotOf(id)))) throw alreadyEnrolled(id);
       const templates = await enrolmentTemplates(this.#connection, models.own, probes, signal);
+      platen.remember(models.own, templates);
       const entry = { id, model: models.own, enrolledAt: Date.now(), templates };
       await store.put([await store.seal(entry)], await models.forNewEntry(), replace, signal);
       return describeEntry(summarise(entry), models.own);

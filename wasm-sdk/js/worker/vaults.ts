@@ -20,9 +20,14 @@ function indexOf(handle: number): VaultIndex {
 
 export const vaultMethods: Pick<
   Methods,
-  "enrol" | "searchVault" | "updateIndex" | "toDecrypt" | "dropIndex"
+  "enrol" | "isResidue" | "searchVault" | "updateIndex" | "toDecrypt" | "dropIndex"
 > = {
   enrol: async (model, touches) => splitTemplates((await engineOf(model)).enrol(concat(touches))),
+
+  async isResidue(model, touch, earlier) {
+    const engine = await engineOf(model);
+    return earlier.some((template) => engine.isResidue(touch, template));
+  },
 
   async searchVault(model, probe, decrypted, among, top, threshold) {
     const engine = await engineOf(model);
@@ -49,8 +54,8 @@ export const vaultMethods: Pick<
     }
   },
 
-  toDecrypt: (handle, probe, top) =>
-    state.indexes.has(handle) ? [...indexOf(handle).toDecrypt(probe, top)] : [],
+  toDecrypt: (handle, probe, top, widened) =>
+    state.indexes.has(handle) ? [...indexOf(handle).toDecrypt(probe, top, widened)] : [],
 
   dropIndex(handle) {
     indexes.get(handle)?.free();
