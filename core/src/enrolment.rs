@@ -3,7 +3,7 @@
 use crate::{Comparer, Error, Result, Template, Threshold};
 
 /// The most impressions of one finger.
-const MAX_TOUCHES: usize = 10;
+pub(crate) const MAX_TOUCHES: usize = 10;
 /// Real readers often give 10 to 30, and such prints still match.
 const MIN_QUALITY: u8 = 10;
 /// One impostor in 100. At the usual 40, a tenth of genuine pairs would be turned away.

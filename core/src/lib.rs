@@ -12,6 +12,8 @@ pub mod matching;
 #[doc(hidden)]
 pub mod minutiae;
 #[doc(hidden)]
+pub mod renewal;
+#[doc(hidden)]
 pub mod template;
 #[doc(hidden)]
 pub mod vault;

@@ -6,6 +6,7 @@ mod gallery;
 mod hands;
 mod interruption;
 mod matching;
+mod renewal;
 mod search;
 mod templates;
 
