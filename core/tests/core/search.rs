@@ -65,7 +65,7 @@ fn entries_of_many_impressions_get_as_long_a_shortlist_as_single_prints() {
     (0..)
         .zip(&entries)
         .for_each(|(serial, (_, template))| index.insert(serial, &[*template.quantised_embedding(); 4]));
-    let serials: Vec<String> = index.to_decrypt(&other(7, false), 5, false).iter().map(u32::to_string).collect();
+    let serials: Vec<String> = index.to_decrypt(&other(7), 5, false).iter().map(u32::to_string).collect();
     let ids: Vec<String> =
         holding(&entries).shortlist(&other(7), 50).unwrap().entries.into_iter().map(|(id, _)| id).collect();
     assert_eq!(serials, ids);
