@@ -47,6 +47,7 @@ await Promise.all([
   bundle("worker/browser", "worker-cpu", "browser"),
   bundle("worker/browser", "worker-webgpu", "browser", "webgpu"),
   bundle("worker/node", "worker-node", "node"),
+  bundle("worker/node", "worker-node-paper", "node", "webgpu"),
   cp("pkg/cpu/bindings_bg.wasm", "dist/cpu.wasm"),
   cp("pkg/webgpu/bindings_bg.wasm", "dist/webgpu.wasm"),
   cp("../shared/models/student.safetensors", "dist/model.safetensors"),

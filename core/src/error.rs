@@ -40,6 +40,9 @@ pub enum Error {
         "photos need the fingertip finder; enable the `shipped-model` feature, or call `Engine::load_finder`"
     )]
     FinderMissing,
+    /// A model of the `paper` preset came to a build without its networks.
+    #[error("the model is of the `paper` preset; build Ridgeprint with its `paper` feature to run it")]
+    PaperNotBuilt,
     /// An image that was given as a slap shows more than one hand's four fingers.
     #[error("the slap shows more than four fingers; capture one hand alone, without its thumb")]
     TooManyFingers,
@@ -148,6 +151,7 @@ impl Error {
             }
             Self::UnusablePhoto(_) => "unusable-photo",
             Self::FinderMissing => "finder-missing",
+            Self::PaperNotBuilt => "paper-not-built",
             Self::WrongDpi { .. } => "wrong-dpi",
             Self::InvalidTemplate(_) => "invalid-template",
             Self::ModelMismatch { .. } => "model-mismatch",

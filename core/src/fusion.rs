@@ -45,7 +45,7 @@ fn fisher(scores: impl Iterator<Item = f32> + Clone) -> f64 {
         let term = term * surprise / power as f64;
         (sum + term, term)
     });
-    (surprise - f64::ln(series)) * 10.0 / LN_10
+    (surprise - libm::log(series)) * 10.0 / LN_10
 }
 
 /// The fused score, and the mean cosine of the fingers that gave it. `score` compares two fingers.
@@ -63,5 +63,5 @@ pub fn fused(a: &Template, b: &Template, score: impl Fn(&Template, &Template) ->
     let Some((best, cosine)) = results.max_by(|a, b| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1))) else {
         return (0.0, a.cosine(b));
     };
-    ((best - 10.0 * (pairings.len() as f64).log10()).max(0.0) as f32, cosine)
+    ((best - 10.0 * libm::log10(pairings.len() as f64)).max(0.0) as f32, cosine)
 }

@@ -27,12 +27,13 @@ impl Point {
 
     /// The unit vector at an angle from the x axis.
     pub fn towards(radians: f32) -> Self {
-        Self::new(radians.cos(), radians.sin())
+        let (sin, cos) = libm::sincosf(radians);
+        Self::new(cos, sin)
     }
 
     /// The angle from the x axis.
     pub fn radians(self) -> f32 {
-        self.y.atan2(self.x)
+        libm::atan2f(self.y, self.x)
     }
 
     /// The distance from the origin.

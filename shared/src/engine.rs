@@ -2,9 +2,7 @@
 
 use std::sync::OnceLock;
 
-use burn::tensor::Device;
-
-use crate::extraction::{Analysis, Extractor};
+use crate::extraction::{Analysis, Backend, Extractor};
 use crate::photo::Finder;
 use crate::{Assessment, Comparer, Comparison, Hit, Image, Model, ModelId, Result, Template, Threshold};
 
@@ -19,12 +17,12 @@ pub struct Engine {
 impl Engine {
     /// An engine that runs `model` on the CPU.
     pub fn new(model: &Model) -> Result<Self> {
-        Self::on_device(model, Device::flex())
+        Self::on(model, Backend::Cpu)
     }
 
-    /// An engine that runs `model` on any of burn's devices.
+    /// An engine that runs `model` on a `backend`.
     #[doc(hidden)]
-    pub fn on_device(model: &Model, device: Device) -> Result<Self> {
+    pub fn on(model: &Model, backend: Backend) -> Result<Self> {
         #[cfg(feature = "shipped-model")]
         let detector = || Ok(Model::shipped());
         #[cfg(not(feature = "shipped-model"))]
@@ -32,19 +30,19 @@ impl Engine {
             let cause = "a `paper` model needs the shipped one as its detector; build with the `shipped-model` feature";
             Err(crate::Error::InvalidModel(cause.into()))
         };
-        Self::with_detector(model, device, detector)
+        Self::with_detector(model, backend, detector)
     }
 
     /// The same, where `detector` gives the `compact` model that makes a `paper` model's refusals.
     #[doc(hidden)]
     pub fn with_detector(
         model: &Model,
-        device: Device,
+        backend: Backend,
         detector: impl FnOnce() -> Result<Model>,
     ) -> Result<Self> {
         Ok(Self {
             comparer: model.comparer()?,
-            extractor: Extractor::new(model, device, detector)?,
+            extractor: Extractor::new(model, backend, detector)?,
             finder: OnceLock::new(),
         })
     }

@@ -21,6 +21,7 @@ export class Connection {
   #restarting = false;
   #waiting = new Set<AbortableJob>();
   #backend: Backend;
+  #needsPaper = false;
   #nextHandle = 0;
   #finder: Promise<void> | undefined;
   #closed: RidgeprintError | undefined;
@@ -101,9 +102,9 @@ export class Connection {
     }
   }
 
-  #recover({ cause, during, state }: Crash, unanswered: Map<number, Job>): void {
+  #recover({ cause, during, state, needsPaper }: Crash, unanswered: Map<number, Job>): void {
     // On the CPU, the call that caused a trap would cause another.
-    if (this.#backend === "cpu" && during !== undefined) {
+    if (this.#backend === "cpu" && during !== undefined && !needsPaper) {
       const message = `the engine failed on this call (${cause}) and has restarted; try other input`;
       unanswered.get(during)?.reject(new RidgeprintError("internal", message));
       unanswered.delete(during);
@@ -116,6 +117,7 @@ export class Connection {
       return;
     }
     this.#backend = "cpu";
+    this.#needsPaper ||= needsPaper === true;
     this.#savedState = state;
     this.#dispatch();
   }
@@ -125,7 +127,7 @@ export class Connection {
     if (this.#restarting) return;
     this.#restarting = true;
     try {
-      this.#link = new Link("cpu", this.#link.assetsUrl);
+      this.#link = new Link("cpu", this.#link.assetsUrl, this.#needsPaper);
       await this.#link.start(new Downloads());
       await this.#link.call("restore", [state], movable(state));
       this.#savedState = undefined;

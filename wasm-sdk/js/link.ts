@@ -14,9 +14,13 @@ export interface Job {
   reject(error: RidgeprintError): void;
 }
 
+/** One of the two wasm modules. Only the larger has burn, which WebGPU and `paper` models need. */
+export type Build = "cpu" | "webgpu";
+
 /** One worker, from its start to its end. */
 export class Link {
   readonly backend: Backend;
+  readonly build: Build;
   readonly assetsUrl: URL | undefined;
   /** Called when the last job that was sent is answered. */
   onIdle: (() => void) | undefined;
@@ -27,10 +31,11 @@ export class Link {
   #nextId = 0;
   #closed: RidgeprintError | undefined;
 
-  constructor(backend: Backend, assetsUrl: URL | undefined) {
+  constructor(backend: Backend, assetsUrl: URL | undefined, needsPaper: boolean) {
     this.backend = backend;
+    this.build = needsPaper ? "webgpu" : backend;
     this.assetsUrl = assetsUrl;
-    this.#worker = platform.startWorker(backend, assetsUrl, {
+    this.#worker = platform.startWorker(this.build, assetsUrl, {
       onReply: (reply) => this.#receive(reply),
       onCrash: (cause) => this.#receive({ crash: { cause, during: undefined, state: undefined } }),
     });
@@ -40,10 +45,10 @@ export class Link {
     return this.#unanswered.size === 0;
   }
 
-  /** Fetches the backend's wasm module, and starts it. */
+  /** Fetches its wasm module, and starts it. */
   async start(downloads: Downloads): Promise<WebAssembly.Module> {
-    const module = await downloads.module(assetUrl(`${this.backend}.wasm`, this.assetsUrl));
-    await this.call("start", [module]);
+    const module = await downloads.module(assetUrl(`${this.build}.wasm`, this.assetsUrl));
+    await this.call("start", [module, this.backend]);
     return module;
   }
 

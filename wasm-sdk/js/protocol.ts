@@ -2,7 +2,7 @@
 
 import type { Failure } from "./errors.js";
 import type { Source } from "./options.js";
-import type { Assessment, Candidate, Comparison, Findings, GreyImage, Region } from "./types.js";
+import type { Assessment, Backend, Candidate, Comparison, Findings, GreyImage, Region } from "./types.js";
 
 /** An image as bytes. A file states its own size, so it has zeros there. */
 export interface EncodedImage {
@@ -53,7 +53,7 @@ export interface WorkerState {
 
 /** A `model` is the identity of one that was added. A `handle` is a number that the caller chose. */
 export interface Methods {
-  start(module: WebAssembly.Module): Promise<void>;
+  start(module: WebAssembly.Module, backend: Backend): Promise<void>;
   restore(state: WorkerState): void;
 
   /** Resolves to the model's identity. */
@@ -129,6 +129,8 @@ export interface Crash {
   during: number | undefined;
   /** Absent if the worker stopped without a word. */
   state: WorkerState | undefined;
+  /** Set if all that it lacked was the networks of a `paper` model. */
+  needsPaper?: boolean;
 }
 
 export type Reply = { id: number; result: unknown } | { id: number; failure: Failure } | { crash: Crash };

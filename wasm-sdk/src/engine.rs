@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use burn::tensor::Device;
+use ridgeprint::extraction::Backend;
 use ridgeprint::matching::{Region, RigidTransform};
 use ridgeprint::{Analysis, Error, Image, Model, Template};
 use serde::Serialize;
@@ -22,37 +22,40 @@ struct PlacedRegion {
 }
 
 #[cfg(feature = "webgpu")]
-async fn device() -> Result<Device, Error> {
+async fn webgpu() -> Result<Backend, Error> {
+    use burn::tensor::Device;
+
     // Every model in a worker shares the one device.
     static DEVICE: std::sync::OnceLock<Device> = std::sync::OnceLock::new();
     if let Some(device) = DEVICE.get() {
-        return Ok(device.clone());
+        return Ok(Backend::Device(device.clone()));
     }
     let device =
         Device::wgpu_options().init_async().await.map_err(|cause| Error::Device(cause.to_string()))?;
-    Ok(DEVICE.get_or_init(|| device).clone())
+    Ok(Backend::Device(DEVICE.get_or_init(|| device).clone()))
 }
 
 #[cfg(not(feature = "webgpu"))]
-async fn device() -> Result<Device, Error> {
-    Ok(Device::flex())
+async fn webgpu() -> Result<Backend, Error> {
+    Err(Error::Device("this module has no WebGPU".into()))
 }
 
 fn decoded(image: JsValue) -> Result<Image, JsValue> {
     Ok(serde_wasm_bindgen::from_value::<EncodedImage>(image)?.decode().map_err(Failure)?)
 }
 
-/// A model loaded on this module's device.
+/// A model that is ready to run.
 #[wasm_bindgen]
 pub struct Engine(pub(crate) Rc<ridgeprint::Engine>);
 
 #[wasm_bindgen]
 impl Engine {
     /// Loads a model file. One of the `paper` preset takes its refusals from the `detector`'s file.
-    pub async fn load(model: Vec<u8>, detector: Option<Vec<u8>>) -> Result<Engine, Failure> {
+    pub async fn load(model: Vec<u8>, detector: Option<Vec<u8>>, on_gpu: bool) -> Result<Engine, Failure> {
         let (model, detector) =
             (Model::from_bytes(&model)?, || Model::from_bytes(&detector.unwrap_or_default()));
-        Ok(Self(Rc::new(ridgeprint::Engine::with_detector(&model, device().await?, detector)?)))
+        let backend = if on_gpu { webgpu().await? } else { Backend::Cpu };
+        Ok(Self(Rc::new(ridgeprint::Engine::with_detector(&model, backend, detector)?)))
     }
 
     /// The model's identity.

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, bail, ensure};
 use burn::tensor::{Device, Distribution, Tensor};
 use clap::{Args, ValueEnum};
+use ridgeprint::extraction::Backend;
 use ridgeprint::network::compact::Sizes;
 use ridgeprint::network::paper::Design;
 use ridgeprint::network::{Architecture, with_burns_convolution};
@@ -110,7 +111,7 @@ impl GpuCheck {
                 self.training_rate(Setup { batch: PAPER_BATCH, data, ..Setup::new(paper) }, PAPER_BATCH, gpu)
             }
             Stage::Single => {
-                let (engine, prints) = (Engine::on_device(model, gpu.clone())?, prints());
+                let (engine, prints) = (Engine::on(model, Backend::Device(gpu.clone()))?, prints());
                 let mut prints = prints.iter().cycle();
                 self.rate(1, |count| {
                     Ok(prints
@@ -187,7 +188,7 @@ fn worst_gradient(gpu: &Device) -> Result<f32> {
 }
 
 fn least_cosine(model: &Model, gpu: &Device) -> Result<f32> {
-    let (on_cpu, on_gpu) = (Engine::new(model)?, Engine::on_device(model, gpu.clone())?);
+    let (on_cpu, on_gpu) = (Engine::new(model)?, Engine::on(model, Backend::Device(gpu.clone()))?);
     let mut least = 1.0f32;
     for print in prints() {
         let (expected, found) = (on_cpu.extract(&print)?, on_gpu.extract(&print)?);

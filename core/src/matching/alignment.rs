@@ -131,8 +131,14 @@ impl Alignment<'_> {
     /// extraction found; a template does not hold it. Without, places stay in that view's own pixels.
     pub fn regions(&self, second_poses: [Option<RigidTransform>; 2]) -> (Vec<Region>, bool) {
         let transforms = [0, 1].map(|print| second_poses[print].filter(|_| self.views[print] == 1));
-        let pixel = |print: usize, cell: Cell| transforms[print].map_or(cell.pixel(), |pose| pose.apply(cell.pixel()));
-        let regions = self.ties().map(|([a, b], _)| Region { a: pixel(0, a), b: pixel(1, b), similarity: a.similarity(&b) });
+        let pixel = |print: usize, cell: Cell| {
+            transforms[print].map_or(cell.pixel(), |pose| pose.apply(cell.pixel()))
+        };
+        let regions = self.ties().map(|([a, b], _)| Region {
+            a: pixel(0, a),
+            b: pixel(1, b),
+            similarity: a.similarity(&b),
+        });
         let regions = regions.filter(|region| region.similarity > AGREEING_SIMILARITY);
         (regions.collect(), (0..2).all(|print| self.views[print] == 0 || transforms[print].is_some()))
     }

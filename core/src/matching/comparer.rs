@@ -94,7 +94,11 @@ impl Comparer {
         for (index, impressions) in candidates.enumerate() {
             let impressions: Vec<&Template> = impressions.into_iter().collect();
             let mosaic = self.mosaic(&impressions);
-            let each = impressions.iter().copied().chain(&mosaic).map(|impression| self.compare(probe, impression, threshold));
+            let each = impressions
+                .iter()
+                .copied()
+                .chain(&mosaic)
+                .map(|impression| self.compare(probe, impression, threshold));
             let each = each.collect::<Result<Vec<_>>>()?;
             if let Some(best) = each.iter().copied().max_by(order) {
                 let score = (best.score - bonferroni_correction(impressions.len())).max(0.0);

@@ -17,12 +17,16 @@ const STIFFNESS: Stiffness = Stiffness { scale: 200.0, shear: 200.0 };
 impl Comparer {
     /// The largest mosaic of the small ones among `touches`, if any two of them overlap.
     pub(super) fn mosaic(&self, touches: &[&Template]) -> Option<Template> {
-        let mut left: Vec<_> = touches.iter().copied().filter(|touch| Class::of(touch) < Class::Large).collect();
+        let mut left: Vec<_> =
+            touches.iter().copied().filter(|touch| Class::of(touch) < Class::Large).collect();
         let pairs = (0..left.len()).flat_map(|later| (0..later).map(move |earlier| (earlier, later)));
-        let (mut mosaic, (earlier, later)) = self.best_merger(pairs.map(|pair| ([left[pair.0], left[pair.1]], pair)))?;
+        let (mut mosaic, (earlier, later)) =
+            self.best_merger(pairs.map(|pair| ([left[pair.0], left[pair.1]], pair)))?;
         left.remove(later);
         left.remove(earlier);
-        while let Some((larger, merged)) = self.best_merger((0..left.len()).map(|at| ([&mosaic, left[at]], at))) {
+        while let Some((larger, merged)) =
+            self.best_merger((0..left.len()).map(|at| ([&mosaic, left[at]], at)))
+        {
             mosaic = larger;
             left.remove(merged);
         }
@@ -30,7 +34,10 @@ impl Comparer {
     }
 
     /// The merger of the pair that scores highest, with that pair's label.
-    fn best_merger<'a, T>(&self, pairs: impl Iterator<Item = ([&'a Template; 2], T)>) -> Option<(Template, T)> {
+    fn best_merger<'a, T>(
+        &self,
+        pairs: impl Iterator<Item = ([&'a Template; 2], T)>,
+    ) -> Option<(Template, T)> {
         let scored = pairs.filter_map(|([base, touch], label)| {
             let (matcher, curve) = self.calibration().for_pair(base, touch);
             let alignment = matcher.align(base, touch)?;
@@ -42,14 +49,16 @@ impl Comparer {
         let ties = alignment.ties().map(|([own, other], weight)| (other.place(), own.place(), weight));
         let onto_base = Affine::fit(ties, STIFFNESS);
         let placed = own.iter().map(|cell| (cell.place(), *cell));
-        let cells = on_grid(placed.chain(other.iter().map(|cell| (onto_base.apply(cell.place()), *cell))).collect());
+        let cells =
+            on_grid(placed.chain(other.iter().map(|cell| (onto_base.apply(cell.place()), *cell))).collect());
         Some((Template::new(base.model(), &base.embedding(), [&cells, &[]])?, label))
     }
 }
 
 /// The most reliable cell at each point of a grid that starts at the top left of their places.
 fn on_grid(placed: Vec<(Point, Cell)>) -> Vec<Cell> {
-    let least = |along: fn(&Point) -> f32| placed.iter().map(|(place, _)| along(place).round()).fold(0.0, f32::min);
+    let least =
+        |along: fn(&Point) -> f32| placed.iter().map(|(place, _)| along(place).round()).fold(0.0, f32::min);
     let (corner, mut grid) = (Point::new(least(|place| place.x), least(|place| place.y)), BTreeMap::new());
     for (place, mut cell) in placed {
         (cell.column, cell.row) = ((place.x - corner.x).round() as u8, (place.y - corner.y).round() as u8);

@@ -54,7 +54,7 @@ pub fn cells_on_finger(across: usize, descriptors: &[f32], mask: &[f32], reliabi
     let cell = |index: usize| Cell {
         row: (index / across) as u8,
         column: (index % across) as u8,
-        reliability: (f32::from(FULL_RELIABILITY) / (1.0 + (-reliability[index]).exp())).round() as u8,
+        reliability: (f32::from(FULL_RELIABILITY) / (1.0 + libm::expf(-reliability[index]))).round() as u8,
         bits: descriptors[index * DESCRIPTOR_LEN..][..DESCRIPTOR_LEN]
             .iter()
             .rfold(0, |bits, &value| bits << 1 | u64::from(value > 0.0)),

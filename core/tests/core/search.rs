@@ -22,7 +22,9 @@ fn a_gallery_and_a_vault_with_the_same_entries_find_the_same() {
         .for_each(|(serial, (_, template))| index.insert(serial, &[*template.quantised_embedding()]));
     let mut vault =
         Decrypted { model: probe.model(), entries: Vec::new(), among: entries.len(), damage: Vec::new() };
-    for (id, template) in index.to_decrypt(&probe, 3, false).into_iter().map(|serial| &entries[serial as usize]) {
+    for (id, template) in
+        index.to_decrypt(&probe, 3, false).into_iter().map(|serial| &entries[serial as usize])
+    {
         vault.push(id.clone(), &template.to_bytes());
     }
     assert_eq!(search(&vault, &COMPARER, &probe, 3, threshold).unwrap(), found);

@@ -1,29 +1,30 @@
 //! The dense extractor: the `compact` preset, which describes a print cell by cell.
 
-use burn::tensor::Device;
-
 use super::detector::is_fingerprint;
 use super::residue::Touch;
 use super::view::View;
-use super::{Analysis, Window, check_detail, check_extent, locate, ridges, scale};
+use super::{Analysis, Backend, Inference, Window, check_detail, check_extent, locate, ridges, scale};
 use crate::geometry::Point;
 use crate::image::{Image, ImageSource, Plane, Preprocessing};
 use crate::minutiae::MapLayout;
-use crate::network::compact::Network;
 use crate::template::{CELL_STRIDE, Placement, Source};
-use crate::{Error, Minutia, ModelId, Result, Template};
+use crate::{Error, Minutia, Model, ModelId, Result, Template};
 
 /// What a second view counts for in the embedding, so that a search finds the print under either.
 const SECOND_VIEW_WEIGHT: f32 = 0.6;
 
-pub struct DenseExtractor<'a> {
-    pub network: &'a Network,
+pub struct DenseExtractor {
+    pub network: Inference,
     pub preprocessing: Preprocessing,
     pub model: ModelId,
-    pub device: &'a Device,
 }
 
-impl DenseExtractor<'_> {
+impl DenseExtractor {
+    pub fn new(model: &Model, backend: Backend) -> Result<Self> {
+        let preprocessing = model.description().preprocessing;
+        Ok(Self { network: Inference::new(model, backend)?, preprocessing, model: model.id() })
+    }
+
     /// The stages from `image` to its template: normalise, align, describe, check and encode.
     /// `rival_zoom` is the ratio to the image's dpi of another that it may have.
     pub async fn extract(&self, image: &Image, rival_zoom: Option<f32>) -> Result<Analysis> {
@@ -40,10 +41,9 @@ impl DenseExtractor<'_> {
         (grey, input): (&Plane, Plane),
         rival_zoom: Option<f32>,
     ) -> Result<Analysis> {
-        let input = input.into_tensor(self.device);
-        let pose = locate(self.network.aligner.as_ref(), input.clone()).await?;
+        let pose = locate(&self.network, &input).await?;
         let likeliest = *pose.windows.first().ok_or(Error::NoFingerprint)?;
-        let mut view = View::describe(self.network, likeliest, input.clone()).await?;
+        let mut view = View::describe(&self.network, likeliest, &input).await?;
         if !is_fingerprint(view.detector_logit, &view.cells, &view.aligned) {
             return Err(Error::NoFingerprint);
         }
@@ -56,7 +56,7 @@ impl DenseExtractor<'_> {
         let period = ridges::period(&view.aligned, &view.cells);
         let zoom = rival_zoom.or_else(|| scale::doubted(period).filter(|_| image.dpi_is_hint()));
         let second = match pose.windows.get(1).copied().or(zoom.map(|zoom| likeliest.zoomed(zoom))) {
-            Some(window) => Some(View::describe(self.network, window, input).await?),
+            Some(window) => Some(View::describe(&self.network, window, &input).await?),
             None => None,
         };
         let second = second.map(|mut second| {

@@ -21,7 +21,7 @@ const PEAK_REACH: usize = 4;
 
 /// The likeliest direction, and a second if it is in doubt, for a print of so many `votes`.
 pub fn directions(logits: &[f32], votes: usize) -> Vec<Point> {
-    let upright = |step| (-0.5 * (rotation_radians(step) / UPRIGHT_SPREAD_RADIANS).powi(2)).exp();
+    let upright = |step| libm::expf(-0.5 * (rotation_radians(step) / UPRIGHT_SPREAD_RADIANS).powi(2));
     let posterior = |step: usize| logits[step] + upright(step) * UPRIGHT_PRIOR;
     let best = arg_max(0..ROTATIONS, posterior);
 
@@ -46,9 +46,7 @@ fn refined(logits: &[f32], peak: usize) -> Point {
     let steps = (0..ROTATIONS).filter(|&step| is_near(step, peak));
     let top = logits[arg_max(steps.clone(), |step| logits[step])];
     let sum = steps.fold(Point::default(), |sum, step| {
-        let (weight, Point { x, y }) =
-            (((logits[step] - top) * 2.0).exp(), Point::towards(rotation_radians(step)));
-        Point::new(weight.mul_add(x, sum.x), weight.mul_add(y, sum.y))
+        sum + Point::towards(rotation_radians(step)) * libm::expf((logits[step] - top) * 2.0)
     });
     sum * sum.length().recip()
 }

@@ -3,7 +3,7 @@
 use burn::tensor::Device;
 
 use super::read_back::read_back;
-use super::{Analysis, Window};
+use super::{Analysis, Backend, Window};
 use crate::image::{Plane, Preprocessing};
 use crate::network::paper::{Design, INPUT_SIDE, Network, map_layout};
 use crate::{Error, Image, Model, ModelId, Result, Template};
@@ -16,7 +16,8 @@ pub struct GlobalExtractor {
 }
 
 impl GlobalExtractor {
-    pub fn new(model: &Model, design: Design, device: Device) -> Result<Self> {
+    pub fn new(model: &Model, design: Design, backend: Backend) -> Result<Self> {
+        let device = if let Backend::Device(device) = backend { device } else { Device::flex() };
         let (network, preprocessing) =
             (model.fill(design.init(0, &device))?, model.description().preprocessing);
         Ok(Self { network, preprocessing, model: model.id(), device })

@@ -6,11 +6,14 @@ mod crowding;
 mod dense;
 mod detector;
 mod direction;
-mod frame;
 #[cfg(feature = "paper")]
 mod global;
+mod inference;
+#[cfg(feature = "burn")]
+mod on_device;
 mod photo;
 mod pose;
+#[cfg(feature = "burn")]
 mod read_back;
 mod residue;
 mod ridges;
@@ -20,17 +23,15 @@ mod source;
 mod view;
 mod window;
 
-use burn::tensor::{Device, Tensor};
-
-use crate::image::{Image, Plane, Preprocessing};
-use crate::model::Description;
-use crate::network::{Architecture, compact, tensor};
-use crate::{Error, Model, ModelId, Result};
+use crate::image::{Image, Plane};
+use crate::network::Architecture;
+use crate::{Error, Model, Result};
 pub use advice::Advice;
 pub use analysis::Analysis;
 use dense::DenseExtractor;
+pub use inference::{Backend, Inference};
 pub use pose::{Pose, locate};
-pub use view::read_cells;
+pub use view::View;
 pub use window::Window;
 
 /// The longest side of an image, in inches. Past this it is not one finger at the stated dpi.
@@ -38,58 +39,32 @@ const LONGEST_SIDE_INCHES: f32 = 6.0;
 /// An input whose values span less than this has nothing on it.
 const FAINTEST_DETAIL: f32 = 0.3;
 
-/// A `compact` network, with what it takes to run it.
-struct Dense {
-    network: compact::Network,
-    preprocessing: Preprocessing,
-    model: ModelId,
-    device: Device,
-}
-
-impl Dense {
-    fn new(model: &Model, device: Device) -> Result<Self> {
-        let Description { architecture: Architecture::Compact(sizes), preprocessing, .. } =
-            *model.description()
-        else {
-            return Err(Error::InvalidModel("a fingerprint detector must be of the `compact` preset".into()));
-        };
-        Ok(Self { network: model.fill(sizes.init(&device))?, preprocessing, model: model.id(), device })
-    }
-
-    fn extractor(&self) -> DenseExtractor<'_> {
-        let &Self { ref network, preprocessing, model, ref device } = self;
-        DenseExtractor { network, preprocessing, model, device }
-    }
-}
-
 pub(crate) struct Extractor {
     /// The model's own network. For the `paper` preset, whose networks describe whatever they are
     /// shown, it is the detector's: it resolves the scale, and makes the refusals.
-    dense: Dense,
+    dense: DenseExtractor,
     #[cfg(feature = "paper")]
     global: Option<global::GlobalExtractor>,
 }
 
 impl Extractor {
     /// `detector` is asked for a `compact` model, if `model` is not one.
-    pub fn new(model: &Model, device: Device, detector: impl FnOnce() -> Result<Model>) -> Result<Self> {
+    pub fn new(model: &Model, backend: Backend, detector: impl FnOnce() -> Result<Model>) -> Result<Self> {
         match model.description().architecture {
             Architecture::Compact(_) => Ok(Self {
-                dense: Dense::new(model, device)?,
+                dense: DenseExtractor::new(model, backend)?,
                 #[cfg(feature = "paper")]
                 global: None,
             }),
             #[cfg(feature = "paper")]
             Architecture::Paper(design) => Ok(Self {
-                global: Some(global::GlobalExtractor::new(model, design, device)?),
-                dense: Dense::new(&detector()?, Device::flex())?,
+                global: Some(global::GlobalExtractor::new(model, design, backend)?),
+                dense: DenseExtractor::new(&detector()?, Backend::Cpu)?,
             }),
             #[cfg(not(feature = "paper"))]
             Architecture::Paper(_) => {
                 drop(detector);
-                let cause =
-                    "it is of the `paper` preset; build Ridgeprint with its `paper` feature to run it";
-                Err(Error::InvalidModel(cause.into()))
+                Err(Error::PaperNotBuilt)
             }
         }
     }
@@ -103,7 +78,7 @@ impl Extractor {
     }
 
     async fn analyse_scan(&self, image: &Image) -> Result<Analysis> {
-        let found = self.dense.extractor().extract_at_true_scale(image).await?;
+        let found = self.dense.extract_at_true_scale(image).await?;
         #[cfg(feature = "paper")]
         if let Some(global) = &self.global {
             return global.extract(image, &found).await;
@@ -131,11 +106,4 @@ pub fn check_extent(image: &Image) -> Result<()> {
         "at {} dpi it is {inches:.1} inches long, where the limit is {LONGEST_SIDE_INCHES}; give its true dpi, or crop it to the finger",
         dpi.across()
     )))
-}
-
-impl Plane {
-    /// The plane as a batch of one image, `[1, height, width, 1]`.
-    pub fn into_tensor(self, device: &Device) -> Tensor<4> {
-        tensor(self.values, [1, self.height, self.width, 1], device)
-    }
 }

@@ -13,7 +13,7 @@ const LEAST_QUALITY: u8 = 10;
 /// A photo's fingers need no advice if their qualities sum to this.
 const GOOD_QUALITY: u32 = 35;
 
-impl DenseExtractor<'_> {
+impl DenseExtractor {
     /// The template of the `pads` of one hand, with the stages of the clearest.
     pub(super) async fn extract_photo(&self, image: &Image, pads: &[Pad]) -> Result<Analysis> {
         let picture = image.picture();
@@ -37,7 +37,7 @@ impl DenseExtractor<'_> {
         let centre = patch.corner * -patch.scale;
         let window =
             Window { origin: Point::default(), direction: Point::new(1.0, 0.0), size: patch.size, centre };
-        let view = View::describe(self.network, window, input.into_tensor(self.device)).await?;
+        let view = View::describe(&self.network, window, &input).await?;
         let template = Template::new(self.model, &view.embedding, [&view.cells, &[]]).filter(|template| {
             template.quality() >= LEAST_QUALITY
                 && is_fingerprint(view.detector_logit, &view.cells, &view.aligned)

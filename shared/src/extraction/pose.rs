@@ -2,15 +2,14 @@
 
 use std::ops::Range;
 
-use burn::tensor::Tensor;
-
+use super::Inference;
 use super::crowding::are_several;
 use super::direction::directions;
-use super::read_back::read_back;
 use super::window::{LARGEST_CELLS, Window};
 use crate::Result;
 use crate::geometry::Point;
-use crate::network::compact::Aligner;
+use crate::image::Plane;
+use crate::network::compact::Ballot;
 use crate::template::CELL_STRIDE;
 
 /// Cells are kept this far beyond the outermost votes on the finger, in input pixels.
@@ -26,26 +25,18 @@ pub struct Pose {
 }
 
 /// Finds the finger in `input`. With no aligner it is taken to be upright in the middle.
-pub async fn locate(aligner: Option<&Aligner>, input: Tensor<4>) -> Result<Pose> {
-    let [_, height, width, _] = input.dims();
-    let Some(aligner) = aligner else {
-        return Ok(Pose { windows: vec![Window::upright([width, height])], is_one_of_several: false });
+pub async fn locate(network: &Inference, input: &Plane) -> Result<Pose> {
+    let Some(Ballot { votes, centre, rotation }) = network.ballot(input).await? else {
+        return Ok(Pose {
+            windows: vec![Window::upright([input.width, input.height])],
+            is_one_of_several: false,
+        });
     };
-    let votes = aligner.forward(input);
-    let pooled = [&votes.rotation, &votes.centre].map(|opinion| votes.pooled(opinion).flatten(0, 1));
-    let each = [votes.place, votes.centre, votes.mask].map(|output| output.flatten(0, 2));
-    let mut parts = read_back(pooled.into_iter().chain(each)).await?;
-    let [logits, centre, places, centres, mask] = std::array::from_fn(|_| parts.next());
-
-    let point = |pair: &[f32]| Point::new(pair[0], pair[1]);
-    let on_finger = |pairs: Vec<f32>| -> Vec<Point> {
-        pairs.chunks(2).zip(&mask).filter(|&(_, &logit)| logit > 0.0).map(|(pair, _)| point(pair)).collect()
-    };
-    let (places, is_one_of_several) = (on_finger(places), are_several(&on_finger(centres)));
-    let windows = directions(&logits, places.len())
+    let (places, centres): (Vec<_>, Vec<_>) = votes.iter().map(|vote| (vote.place, vote.centre)).unzip();
+    let windows = directions(&rotation, places.len())
         .into_iter()
-        .map_while(|direction| window_over(&places, direction, point(&centre)));
-    Ok(Pose { windows: windows.collect(), is_one_of_several })
+        .map_while(|direction| window_over(&places, direction, centre));
+    Ok(Pose { windows: windows.collect(), is_one_of_several: are_several(&centres) })
 }
 
 /// The part of the largest window, laid about the middle of `places`, that reaches them all.

@@ -113,5 +113,5 @@ pub fn skewness(aligned: &Plane, cells: &[Cell]) -> f32 {
         cells.iter().flat_map(|cell| rows(aligned, place(cell))).flat_map(|row| &aligned.values[row]);
     let (count, squares, cubes) =
         values.fold((1e-6f32, 1e-6f32, 0.0), |sum, v| (sum.0 + 1.0, sum.1 + v * v, sum.2 + v * v * v));
-    cubes / count / (squares / count).powf(1.5)
+    cubes / count / libm::powf(squares / count, 1.5)
 }

@@ -30,10 +30,10 @@ pub fn doubted(period: f32) -> Option<f32> {
 }
 
 fn is_beyond(zoom: f32, limit: f32) -> bool {
-    zoom.ln().abs() > limit
+    libm::logf(zoom).abs() > limit
 }
 
-impl DenseExtractor<'_> {
+impl DenseExtractor {
     /// The print in `image`, at its own resolution unless it is clearly a better print at another.
     /// A resolution that is no hint is then refused.
     pub(super) async fn extract_at_true_scale(&self, image: &Image) -> Result<Analysis> {

@@ -1,11 +1,10 @@
 //! Slap segmentation. The aligner's votes cluster by the finger that they lie on, and each cluster's
 //! skin is then extracted as a print of its own. Lengths are in the network's input pixels.
 
-use super::read_back::read_back;
 use super::{Analysis, DenseExtractor};
 use crate::geometry::Point;
 use crate::image::Plane;
-use crate::network::compact::VOTE_STRIDE;
+use crate::network::compact::{VOTE_STRIDE, Vote};
 use crate::template::HAND_FINGERS;
 use crate::{Error, Image, Result};
 
@@ -24,18 +23,16 @@ const AXIS_REACH: f32 = 70.0;
 /// Beside the clearest finger's, the quality of a smudge or of a neighbour's edge.
 const LEAST_QUALITY_SHARE: f32 = 0.15;
 
-/// Where a vote is cast, and the centre that it points at.
-type Vote = (Point, Point);
-
 fn distance(a: Point, b: Point) -> f32 {
     (a - b).length()
 }
 
 /// The centres that votes agree on, the best supported first.
 fn modes(votes: &[Vote]) -> Vec<Point> {
-    let support = |centre: Point| votes.iter().filter(|vote| distance(vote.1, centre) < AGREEMENT).count();
+    let support =
+        |centre: Point| votes.iter().filter(|vote| distance(vote.centre, centre) < AGREEMENT).count();
     let mut candidates: Vec<(usize, Point)> =
-        votes.iter().map(|&(_, centre)| (support(centre), centre)).collect();
+        votes.iter().map(|vote| (support(vote.centre), vote.centre)).collect();
     candidates.sort_by_key(|&(support, _)| std::cmp::Reverse(support));
     let mut modes: Vec<Point> = Vec::new();
     for (_, centre) in candidates.into_iter().take_while(|&(support, _)| support >= FEWEST_VOTES) {
@@ -50,7 +47,7 @@ fn modes(votes: &[Vote]) -> Vec<Point> {
 fn isolated(input: &Plane, votes: &[Vote], modes: &[Point], chosen: usize) -> Plane {
     let [across, down] = [input.width, input.height].map(|side| side.div_ceil(VOTE_STRIDE));
     let mut ours = Plane::filled(across, down, 0.0);
-    for &(place, centre) in votes {
+    for &Vote { place, centre } in votes {
         let is_nearest = modes.iter().all(|&mode| distance(centre, mode) >= distance(centre, modes[chosen]));
         let is_ours = is_nearest && distance(place, modes[chosen]) < REACH;
         ours.values[place.y as usize / VOTE_STRIDE * across + place.x as usize / VOTE_STRIDE] =
@@ -61,7 +58,7 @@ fn isolated(input: &Plane, votes: &[Vote], modes: &[Point], chosen: usize) -> Pl
     input.zip(&Plane::from_fn(input.width, input.height, share), |value, share| value * share)
 }
 
-impl DenseExtractor<'_> {
+impl DenseExtractor {
     /// The template of a slap's fingers, with the stages of the clearest.
     pub(super) async fn extract_slap(
         &self,
@@ -69,7 +66,9 @@ impl DenseExtractor<'_> {
         (grey, input): (&Plane, Plane),
         rival_zoom: Option<f32>,
     ) -> Result<Analysis> {
-        let votes = self.votes(&input).await?;
+        let no_aligner =
+            || Error::InvalidModel("it has no aligner, so it cannot find a slap's fingers".into());
+        let votes = self.network.ballot(&input).await?.ok_or_else(no_aligner)?.votes;
         let (modes, mut fingers) = (modes(&votes), Vec::new());
         for (chosen, &centre) in modes.iter().enumerate() {
             match self
@@ -86,23 +85,6 @@ impl DenseExtractor<'_> {
             return Err(Error::TooManyFingers);
         }
         Analysis::of_hand(fingers.into_iter().map(Some).collect()).ok_or(Error::NoFingerprint)
-    }
-
-    async fn votes(&self, input: &Plane) -> Result<Vec<Vote>> {
-        let no_aligner =
-            || Error::InvalidModel("it has no aligner, so it cannot find a slap's fingers".into());
-        let votes = self
-            .network
-            .aligner
-            .as_ref()
-            .ok_or_else(no_aligner)?
-            .forward(input.clone().into_tensor(self.device));
-        let mut parts =
-            read_back([votes.place, votes.centre, votes.mask].map(|output| output.flatten(0, 2))).await?;
-        let [places, centres, mask] = std::array::from_fn(|_| parts.next());
-        let point = |pairs: &[f32], vote: usize| Point::new(pairs[2 * vote], pairs[2 * vote + 1]);
-        let on_finger = (0..mask.len()).filter(|&vote| mask[vote] > 0.0);
-        Ok(on_finger.map(|vote| (point(&places, vote), point(&centres, vote))).collect())
     }
 }
 

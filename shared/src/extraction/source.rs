@@ -34,7 +34,7 @@ impl Extractor {
         }
         let Sighting { pads, skin_share } = sight(&image.picture(), finder()?);
         match (pads, colours) {
-            (Ok(pads), _) => self.dense.extractor().extract_photo(image, &pads).await,
+            (Ok(pads), _) => self.dense.extract_photo(image, &pads).await,
             // It may yet be a print in false colours, or with marks drawn on it.
             (Err(advice), Some(colours))
                 if skin_share < PHOTO_SKIN_SHARE && advice != PhotoAdvice::OneHand =>

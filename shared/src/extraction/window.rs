@@ -1,10 +1,8 @@
 //! The part of the input that is rotated upright and described.
 
-use burn::tensor::Tensor;
-
 use crate::geometry::Point;
+use crate::image::{Plane, append_window};
 use crate::matching::RigidTransform;
-use crate::network::{sample, tensor};
 use crate::template::{CELL_STRIDE, GRID_SIDE};
 
 /// The columns and rows of the largest window: 21 × 26 mm, more than a finger lays flat.
@@ -84,10 +82,11 @@ impl Window {
         self.size[0] / CELL_STRIDE
     }
 
-    /// The window's pixels, `[1, height, width, 1]`.
-    pub fn cut(&self, input: Tensor<4>) -> Tensor<4> {
-        let device = input.device();
-        let point = |point: Point| tensor(vec![point.x, point.y], [1, 2], &device);
-        sample(input, point(self.origin), point(self.direction), self.size)
+    /// The window's pixels.
+    pub fn cut(&self, input: &Plane) -> Plane {
+        let [width, height] = self.size;
+        let mut values = Vec::with_capacity(width * height);
+        append_window(&mut values, &input.values, input.width, [self.origin, self.direction], self.size);
+        Plane { width, height, values }
     }
 }

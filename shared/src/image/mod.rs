@@ -6,6 +6,7 @@ mod indexed_tiff;
 mod plane;
 mod preprocessing;
 mod resolution;
+mod window;
 
 use std::str::FromStr;
 use std::sync::OnceLock;
@@ -17,6 +18,7 @@ use crate::{Dpi, Error, Result};
 use colour::Colours;
 pub use plane::Plane;
 pub use preprocessing::Preprocessing;
+pub(crate) use window::append_window;
 
 /// The largest image file that is read, in bytes.
 pub const MAX_FILE_BYTES: usize = 64 << 20;

@@ -106,7 +106,7 @@ impl Plane {
     pub fn blurred(&self, sigma: f32) -> Self {
         let radius = (2.5 * sigma).ceil() as i32;
         let taps: Vec<f32> =
-            (-radius..=radius).map(|at| (-0.5 * (at as f32 / sigma).powi(2)).exp()).collect();
+            (-radius..=radius).map(|at| libm::expf(-0.5 * (at as f32 / sigma).powi(2))).collect();
         let total: f32 = taps.iter().sum();
         self.filtered(&taps.iter().map(|tap| tap / total).collect::<Vec<_>>())
     }

@@ -55,7 +55,7 @@ impl MapLayout {
     fn direction_weights(&self, radians: f32) -> [f32; MAP_CHANNELS] {
         let spread = 2.0 * self.direction_sigma.powi(2);
         std::array::from_fn(|channel| {
-            (-wrap_radians(radians - channel_radians(channel)).abs() / spread).exp()
+            libm::expf(-wrap_radians(radians - channel_radians(channel)).abs() / spread)
         })
     }
 
@@ -69,7 +69,11 @@ impl MapLayout {
         near(centre.y, self.height).flat_map(move |y| {
             near(centre.x, self.width).map(move |x| {
                 let offset = centre - Point::new(x as f32, y as f32);
-                (y * self.width + x, offset, (-offset.dot(offset) / (2.0 * self.sigma * self.sigma)).exp())
+                (
+                    y * self.width + x,
+                    offset,
+                    libm::expf(-offset.dot(offset) / (2.0 * self.sigma * self.sigma)),
+                )
             })
         })
     }
@@ -156,7 +160,8 @@ fn is_peak(heat: &Plane, index: usize) -> bool {
 /// The offset from `peak` to the top of the Gaussian through it and its neighbours.
 fn summit(heat: &Plane, peak: Point) -> Point {
     let along = |step: Point| {
-        let [before, top, after] = [peak - step, peak, peak + step].map(|at| heat.at(at).max(0.02).ln());
+        let [before, top, after] =
+            [peak - step, peak, peak + step].map(|at| libm::logf(heat.at(at).max(0.02)));
         (0.5 * (after - before) / (2.0 * top - before - after).max(1e-3)).clamp(-0.5, 0.5)
     };
     Point::new(along(Point::new(1.0, 0.0)), along(Point::new(0.0, 1.0)))

@@ -4,13 +4,12 @@ mod file;
 mod first;
 pub(crate) mod precision;
 
-use burn::module::Module;
 use ridgeprint_core::WritableStore;
 use serde::{Deserialize, Serialize};
 
 use crate::image::Preprocessing;
 use crate::matching::Calibration;
-use crate::network::{Architecture, Parameters, Weights};
+use crate::network::{Architecture, IntegerConv, Scope, Weights, compact};
 use crate::{Comparer, Error, ModelId, Result};
 pub use precision::Precision;
 
@@ -85,9 +84,25 @@ impl Model {
         precision::restore(&self.tensors, path, shape)
     }
 
-    /// `network`, which the [architecture](Description::architecture) built, with these weights.
+    /// The sizes of a `compact` model.
+    pub(crate) fn sizes(&self) -> Result<compact::Sizes> {
+        match self.description.architecture {
+            Architecture::Compact(sizes) => Ok(sizes),
+            Architecture::Paper(_) => Err(Error::InvalidModel("it must be of the `compact` preset".into())),
+        }
+    }
+
+    /// A `compact` model's network in integers.
     #[doc(hidden)]
-    pub fn fill<M: Module>(&self, network: M) -> Result<M> {
+    pub fn in_integers(&self) -> Result<compact::Layers<IntegerConv>> {
+        let load = |path: &str, config| IntegerConv::load(&self.tensors, path, config);
+        compact::Layers::new(&self.sizes()?, &Scope::new(&load))
+    }
+
+    /// `network`, which the [architecture](Description::architecture) built, with these weights.
+    #[cfg(feature = "burn")]
+    #[doc(hidden)]
+    pub fn fill<M: crate::network::Parameters>(&self, network: M) -> Result<M> {
         let mut missing = None;
         let network = network.with_weights(|path, shape| {
             let values = self.parameter(path, shape);

@@ -50,23 +50,39 @@ fn int8_steps(path: &str) -> f32 {
     if path.starts_with("embedder.") { 31.0 } else { 127.0 }
 }
 
+/// A weight in so many `steps` to either side of zero, and the size of a step for each of its `outputs`.
+fn rounded(values: &[f32], outputs: usize, steps: f32) -> (Vec<i8>, Vec<f32>) {
+    let largest = |output| values[output..].iter().step_by(outputs).fold(1e-12f32, |m, v| m.max(v.abs()));
+    let scales: Vec<f32> = (0..outputs).map(|output| largest(output) / steps).collect();
+    let bytes = values.iter().zip(scales.iter().cycle()).map(|(value, scale)| (value / scale).round() as i8);
+    (bytes.collect(), scales)
+}
+
+/// The weight at `path` as bytes, with each output's scale, if it is there, has this `shape` and is finite.
+pub fn bytes_of(
+    stored: &Stored,
+    path: &str,
+    shape @ [_, outputs]: [usize; 2],
+) -> Option<(Vec<i8>, Vec<f32>)> {
+    match stored.get(path).filter(|tensor| tensor.shape == shape)? {
+        StoredTensor { dtype: Dtype::I8, bytes, .. } => {
+            let scales = restore(stored, &scale_path(path), &[outputs])?;
+            Some((bytes.iter().map(|byte| byte.cast_signed()).collect(), scales))
+        }
+        _ => Some(rounded(&restore(stored, path, &shape)?, outputs, i8::MAX.into())),
+    }
+}
+
 pub fn store(weights: &Weights, precision: Precision) -> Stored {
     let exact = |values: &[f32]| values.iter().flat_map(|value| value.to_le_bytes()).collect();
     let mut stored = Stored::new();
     for (path, Array { shape, values }) in weights {
         let (dtype, bytes) = match (precision, &shape[..]) {
             (Precision::Int8, &[_, outputs]) => {
-                let largest =
-                    |output| values[output..].iter().step_by(outputs).fold(1e-12f32, |m, v| m.max(v.abs()));
-                let scales: Vec<f32> =
-                    (0..outputs).map(|output| largest(output) / int8_steps(path)).collect();
+                let (bytes, scales) = rounded(values, outputs, int8_steps(path));
                 let tensor = StoredTensor { dtype: Dtype::F32, shape: vec![outputs], bytes: exact(&scales) };
                 stored.insert(scale_path(path), tensor);
-                let steps = values
-                    .iter()
-                    .zip(scales.iter().cycle())
-                    .map(|(value, scale)| (value / scale).round() as i8);
-                (Dtype::I8, steps.map(i8::cast_unsigned).collect())
+                (Dtype::I8, bytes.into_iter().map(i8::cast_unsigned).collect())
             }
             (Precision::F16, [_, _]) => {
                 (Dtype::F16, values.iter().flat_map(|&v| f16::from_f32(v).to_le_bytes()).collect())

@@ -8,7 +8,8 @@ use burn::backend::tensor::FloatTensor;
 use burn::backend::{Autodiff, Backend, DispatchKindConversion, DispatchTensor, TensorMetadata};
 use burn::tensor::Tensor;
 
-use super::conv::{ConvConfig, Operands};
+use super::ConvConfig;
+use super::conv::Operands;
 
 /// A backend with kernels of its own for a [`Conv2d`](super::Conv2d).
 pub trait ConvBackend: Backend {

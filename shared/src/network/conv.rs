@@ -1,5 +1,4 @@
-//! The one kind of layer that has weights. Tensors are channels-last,
-//! `[images, height, width, channels]`, and a fully connected layer is a 1×1 convolution.
+//! The layer on burn. Tensors are `[images, height, width, channels]`.
 
 use std::cell::Cell;
 
@@ -9,9 +8,9 @@ use burn::module::{Module, Param};
 use burn::tensor::activation::relu;
 use burn::tensor::module::conv2d;
 use burn::tensor::ops::ConvOptions;
-use burn::tensor::{Device, Tensor};
+use burn::tensor::{Device, Tensor, TensorData};
 
-use super::cpu::{self, Prepared};
+use super::{ConvConfig, Layer, cpu};
 
 thread_local! {
     static ONLY_BURNS: Cell<bool> = const { Cell::new(false) };
@@ -25,49 +24,13 @@ pub fn with_burns_convolution<T>(work: impl FnOnce() -> T) -> T {
     result
 }
 
-/// The shape of a [`Conv2d`].
-#[derive(Clone, Copy, Debug)]
-pub struct ConvConfig {
-    /// Taps down and across.
-    pub size: [usize; 2],
-    /// Zeros added above and below, and to the left and right.
-    pub padding: [usize; 2],
-    /// Input pixels from one output pixel to the next.
-    pub stride: usize,
-    /// Channels in.
-    pub inputs: usize,
-    /// Channels out.
-    pub outputs: usize,
-    /// Whether a ReLU follows.
-    pub rectified: bool,
-}
-
 impl ConvConfig {
-    /// A square filter with no activation.
-    pub fn linear(side: usize, inputs: usize, outputs: usize) -> Self {
-        Self { rectified: false, ..Self::rectified(side, 1, inputs, outputs) }
-    }
-
-    /// A square filter followed by a ReLU. Output pixel `i` is centred on input pixel `i × stride`.
-    pub fn rectified(side: usize, stride: usize, inputs: usize, outputs: usize) -> Self {
-        Self { size: [side; 2], padding: [side / 2; 2], stride, inputs, outputs, rectified: true }
-    }
-
-    /// The shape of the output for an input of this one.
-    pub fn output_shape(&self, [images, height, width, _]: [usize; 4]) -> [usize; 4] {
-        let along =
-            |axis: usize, len: usize| (len + 2 * self.padding[axis] - self.size[axis]) / self.stride + 1;
-        [images, along(0, height), along(1, width), self.outputs]
-    }
-
     /// A layer of this shape whose weights are all zero.
     pub fn init(self, device: &Device) -> Conv2d {
-        let taps = self.size[0] * self.size[1] * self.inputs;
         Conv2d {
-            weight: Param::from_tensor(Tensor::zeros([taps, self.outputs], device)),
+            weight: Param::from_tensor(Tensor::zeros(self.weight_shape(), device)),
             bias: Some(Param::from_tensor(Tensor::zeros([self.outputs], device))),
             config: self,
-            prepared: Prepared::default(),
         }
     }
 }
@@ -81,8 +44,6 @@ pub struct Conv2d {
     pub bias: Option<Param<Tensor<1>>>,
     #[module(skip)]
     pub(super) config: ConvConfig,
-    #[module(skip)]
-    pub(super) prepared: Prepared,
 }
 
 impl Conv2d {
@@ -110,7 +71,7 @@ impl Conv2d {
         if let Some(output) = super::gpu::convolve(self.config, operands) {
             return Some(output);
         }
-        cpu::convolve(self.config, operands, &self.prepared)
+        cpu::convolve(self.config, operands)
     }
 
     /// The layer in burn's own operations: its definition, and what runs on WebGPU.
@@ -121,6 +82,24 @@ impl Conv2d {
         let output = conv2d(input.permute([0, 3, 1, 2]), weight, self.bias.as_ref().map(Param::val), options);
         let output = skip.into_iter().fold(output.permute([0, 2, 3, 1]), Tensor::add);
         if rectified { relu(output) } else { output }
+    }
+}
+
+impl Layer for Conv2d {
+    type Grid = Tensor<4>;
+
+    fn convolve_onto(&self, input: &Tensor<4>, skip: Option<&Tensor<4>>) -> Tensor<4> {
+        self.forward_onto(input.clone(), skip.cloned())
+    }
+
+    fn add_doubled(coarse: Tensor<4>, fine: Tensor<4>) -> Tensor<4> {
+        let [images, height, width, channels] = coarse.dims();
+        let twice = |rows: Tensor<2>| Tensor::cat(vec![rows.clone(), rows], 1);
+        let widened = twice(coarse.reshape([images * height * width, channels]));
+        let full = twice(widened.reshape([images * height, 2 * width * channels]));
+        let full = full.reshape([images, 2 * height, 2 * width, channels]);
+        let shape = fine.dims();
+        fine + if full.dims() == shape { full } else { full.narrow(1, 0, shape[1]).narrow(2, 0, shape[2]) }
     }
 }
 
@@ -169,4 +148,9 @@ impl Operands {
 pub fn l2_normalize<const D: usize>(tensor: Tensor<D>) -> Tensor<D> {
     let squares = (tensor.clone() * tensor.clone()).sum_dim(D - 1);
     tensor * (squares + 1e-8).sqrt().recip()
+}
+
+/// A tensor of `values` on `device`.
+pub fn tensor<const D: usize>(values: Vec<f32>, shape: [usize; D], device: &Device) -> Tensor<D> {
+    Tensor::from_data(TensorData::new(values, shape), device)
 }

@@ -3,22 +3,34 @@
 #[cfg(feature = "autodiff")]
 mod autodiff;
 pub mod compact;
+#[cfg(feature = "burn")]
 mod conv;
+#[cfg(feature = "burn")]
 mod cpu;
 mod design;
 #[cfg(feature = "gpu")]
 mod gpu;
+mod integer;
+mod layer;
 #[cfg(feature = "paper")]
 pub mod paper;
+#[cfg(feature = "burn")]
+mod parameters;
+#[cfg(feature = "burn")]
 mod sampler;
 mod weights;
 
-use burn::tensor::{Device, Tensor, TensorData};
 use serde::{Deserialize, Serialize};
 
-pub use conv::{Conv2d, ConvConfig, l2_normalize, with_burns_convolution};
+#[cfg(feature = "burn")]
+pub use conv::{Conv2d, l2_normalize, tensor, with_burns_convolution};
+pub use integer::{Grid, IntegerConv};
+pub use layer::{ConvConfig, Layer, Scope};
+#[cfg(feature = "burn")]
+pub use parameters::{Parameters, parameter_id};
+#[cfg(feature = "burn")]
 pub use sampler::sample;
-pub use weights::{Array, Parameters, Weights, parameter_id};
+pub use weights::{Array, Weights};
 
 use crate::image::Preprocessing;
 use crate::matching::Measure;
@@ -59,7 +71,7 @@ impl Architecture {
     }
 }
 
-/// A tensor of `values` on `device`.
-pub fn tensor<const D: usize>(values: Vec<f32>, shape: [usize; D], device: &Device) -> Tensor<D> {
-    Tensor::from_data(TensorData::new(values, shape), device)
+/// The chance that a `logit` stands for.
+pub(crate) fn sigmoid(logit: f32) -> f32 {
+    (1.0 + libm::expf(-logit)).recip()
 }

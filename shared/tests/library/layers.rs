@@ -1,6 +1,7 @@
 use burn::module::{Module, Param};
 use burn::tensor::{Device, Tensor};
 use proptest::prelude::*;
+use ridgeprint::network::compact::Votes;
 use ridgeprint::network::{ConvConfig, sample, tensor};
 
 use crate::{assert_close, random, seeded, shipped_network, values};
@@ -59,7 +60,7 @@ fn a_batch_gives_what_its_members_give_alone() {
     let network = shipped_network();
     let outputs = |prints: Tensor<4>| {
         let (votes, cells) =
-            (network.aligner.as_ref().unwrap().forward(prints.clone()), network.trunk.forward(prints));
+            (Votes::new(network.aligner.as_ref().unwrap().grid(&prints)), network.trunk.forward(prints));
         [
             values(votes.pooled(&votes.rotation)),
             values(votes.pooled(&votes.centre)),

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use burn::tensor::Device;
+use ridgeprint::extraction::Backend;
 use ridgeprint::matching::Calibration;
 use ridgeprint::model::{Description, Precision};
 use ridgeprint::network::{Architecture, Parameters, Weights};
@@ -54,8 +55,8 @@ impl Run {
         let (recipe, devices) = (self.recipe, &self.devices[..]);
         // A GPU would compile kernels for each size of print, so it validates only what needs one.
         let validation = match self.architecture {
-            Architecture::Compact(_) => Validation::new(&corpus, &Device::flex())?,
-            Architecture::Paper(_) => Validation::new(&corpus, &devices[0])?,
+            Architecture::Compact(_) => Validation::new(&corpus, Backend::Cpu)?,
+            Architecture::Paper(_) => Validation::new(&corpus, Backend::Device(devices[0].clone()))?,
         };
         let training =
             TrainingLoop { run: &self, folder: &folder, validation, fingers: corpus.fingers.len(), started };

@@ -4,8 +4,8 @@
 //! held-out finger therefore comes again as its mirror image, badly pressed, beside synthetic twins.
 
 use anyhow::Result;
-use burn::tensor::Device;
 use rayon::prelude::*;
+use ridgeprint::extraction::Backend;
 use ridgeprint::matching::{Calibration, Measure};
 use ridgeprint::{Dpi, Engine, Image, Model, Template};
 use serde::{Deserialize, Serialize};
@@ -54,11 +54,11 @@ impl Assessed {
 pub struct Validation {
     /// Each with the number of its finger.
     prints: Vec<(usize, Image)>,
-    device: Device,
+    backend: Backend,
 }
 
 impl Validation {
-    pub fn new(corpus: &Corpus, device: &Device) -> Result<Self> {
+    pub fn new(corpus: &Corpus, backend: Backend) -> Result<Self> {
         let real = corpus
             .held_out
             .par_iter()
@@ -73,12 +73,12 @@ impl Validation {
         let numbered = fingers.into_iter().enumerate();
         let prints =
             numbered.flat_map(|(finger, images)| images.into_iter().map(move |image| (finger, image)));
-        Ok(Self { prints: prints.collect(), device: device.clone() })
+        Ok(Self { prints: prints.collect(), backend })
     }
 
     /// Fails if the weights of `model`, which is that of `step`, are not finite.
     pub fn assess(&self, model: Model, step: u64) -> Result<Assessed> {
-        let engine = Engine::on_device(&model, self.device.clone())?;
+        let engine = Engine::on(&model, self.backend.clone())?;
         let extract = |(finger, image): &(usize, Image)| Labelled {
             finger: *finger,
             template: engine.extract(image).ok(),

@@ -19,8 +19,8 @@ export const platform: Platform = {
 
   resolve: (address) => new URL(address, typeof document === "undefined" ? location.href : document.baseURI),
 
-  startWorker(backend, assetsUrl, events) {
-    const script = assetUrl(`worker-${backend}.js`, assetsUrl);
+  startWorker(build, assetsUrl, events) {
+    const script = assetUrl(`worker-${build}.js`, assetsUrl);
     // A worker's script must have the page's origin, but it may import from any.
     const importer = new Blob([`import ${JSON.stringify(script.href)};`], { type: "text/javascript" });
     const address = script.origin === location.origin ? script.href : URL.createObjectURL(importer);

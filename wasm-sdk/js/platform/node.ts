@@ -14,9 +14,10 @@ export const platform: Platform = {
   resolve: (address) =>
     address instanceof URL || /^\w\w+:/.test(address) ? new URL(address) : pathToFileURL(address),
 
-  startWorker(_backend, _assetsUrl, events) {
+  startWorker(build, _assetsUrl, events) {
+    const script = build === "cpu" ? new URL("./worker-node.js", import.meta.url) : new URL("./worker-node-paper.js", import.meta.url);
     // The parent's flags, such as --input-type, may not suit a worker.
-    const worker = new Worker(new URL("./worker-node.js", import.meta.url), { execArgv: [] });
+    const worker = new Worker(script, { execArgv: [] });
     worker.on("message", (reply: Reply) => events.onReply(reply));
     worker.on("error", (error) => events.onCrash(describe(error)));
     return {

@@ -1,5 +1,5 @@
+import type { Build } from "../link.js";
 import type { Reply, Request } from "../protocol.js";
-import type { Backend } from "../types.js";
 
 export interface WorkerHandle {
   post(request: Request, transfer: ArrayBuffer[]): void;
@@ -20,5 +20,5 @@ export interface Platform {
   fetch(url: URL, signal: AbortSignal | undefined): Promise<Response>;
   /** Turns an address that the caller gave into an absolute one. */
   resolve(address: string | URL): URL;
-  startWorker(backend: Backend, assetsUrl: URL | undefined, events: WorkerEvents): WorkerHandle;
+  startWorker(build: Build, assetsUrl: URL | undefined, events: WorkerEvents): WorkerHandle;
 }

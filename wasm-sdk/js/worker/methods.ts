@@ -2,12 +2,13 @@ import init, { Engine } from "#bindings";
 import type { Methods, Stages } from "../protocol.js";
 import type { Assessment, Comparison, GreyImage, Region } from "../types.js";
 import { galleryMethods } from "./galleries.js";
-import { addFinder, addModel, engineOf, modelFile } from "./models.js";
+import { addFinder, addModel, engineOf, modelFile, useBackend } from "./models.js";
 import { state } from "./state.js";
 import { vaultMethods } from "./vaults.js";
 
 export const methods: Methods = {
-  async start(module) {
+  async start(module, backend) {
+    useBackend(backend);
     await init({ module_or_path: module });
   },
   restore(saved) {

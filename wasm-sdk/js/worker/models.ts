@@ -1,13 +1,19 @@
 // The engine's own model, and the others that vaults and galleries bring.
 
 import { Engine } from "#bindings";
+import type { Backend } from "../types.js";
 import { state } from "./state.js";
 
 const engines = new Map<string, Engine>();
+let onGpu = false;
+
+export function useBackend(backend: Backend): void {
+  onGpu = backend === "webgpu";
+}
 
 /** The first model to be added is always a `compact` one, and so can serve as a `paper` model's detector. */
 function load(file: Uint8Array): Promise<Engine> {
-  return Engine.load(file, state.models.values().next().value);
+  return Engine.load(file, state.models.values().next().value, onGpu);
 }
 
 /** Of two files with one identity, which differ only in calibration, the first is kept. */

@@ -24,11 +24,11 @@ export class Service {
   }
 
   /** Gives up on a wasm module whose state is unknown, and hands over what a new worker will need. */
-  crash(cause: string): void {
+  crash(cause: string, needsPaper = false): void {
     if (this.#crashed) return;
     this.#crashed = true;
     closeGalleries();
-    this.#post({ crash: { cause, during: this.#serving, state } }, movable(state));
+    this.#post({ crash: { cause, during: this.#serving, state, needsPaper } }, movable(state));
   }
 
   async #answer({ id, method, args }: Request): Promise<void> {
@@ -40,6 +40,7 @@ export class Service {
     } catch (thrown) {
       if (!isFailure(thrown)) this.crash(describe(thrown));
       else if (thrown.code === "device-failed") this.crash(thrown.message);
+      else if ((thrown.code as string) === "paper-not-built") this.crash(thrown.message, true);
       else {
         const { code, message, touch, reason } = thrown;
         this.#post({ id, failure: { code, message, touch, reason } }, []);

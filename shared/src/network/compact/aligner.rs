@@ -2,108 +2,73 @@
 
 use std::f32::consts::TAU;
 
-use burn::module::Module;
-use burn::tensor::activation::sigmoid;
-use burn::tensor::{Device, Tensor};
-
 use super::StageSize;
 use super::stage::Stage;
-use crate::network::{Conv2d, ConvConfig, tensor};
+use crate::Result;
+use crate::network::{ConvConfig, Layer, Scope};
 
 /// Input pixels between neighbouring votes.
 pub const VOTE_STRIDE: usize = 16;
 /// Equal steps of the circle over which the direction is a distribution.
 pub const ROTATIONS: usize = 36;
 
+/// Where each part of a vote lies among its channels.
+pub mod channel {
+    /// Logit that the vote lies on a finger.
+    pub const MASK: usize = 0;
+    /// Logit of how much it counts.
+    pub const WEIGHT: usize = 1;
+    /// The way to the finger's centre: two channels.
+    pub const OFFSET: usize = 2;
+    /// The first of the coefficients of its rotation's logits.
+    pub const WAVES: usize = 4;
+}
+
 /// A vote's opinion of the direction is a short Fourier series, so it can hold two guesses.
-const HARMONICS: usize = 6;
+pub const WAVES: usize = 12;
 /// Input pixels to one unit of a vote's offset to the centre.
-const OFFSET_SCALE: f32 = 32.0;
+pub const OFFSET_SCALE: f32 = 32.0;
+/// Added to every vote's weight.
+pub const LEAST_WEIGHT: f32 = 1e-6;
 
 /// The angle of step `index` of [`ROTATIONS`]: clockwise from upright, within ±π.
 pub fn rotation_radians(index: usize) -> f32 {
     crate::geometry::wrap_radians(index as f32 * TAU / ROTATIONS as f32)
 }
 
+/// The value of one of the [`WAVES`] at one of the [`ROTATIONS`].
+pub fn wave_at(wave: usize, rotation: usize) -> f32 {
+    libm::cosf((wave / 2 + 1) as f32 * rotation_radians(rotation) - (wave % 2) as f32 * TAU / 4.0)
+}
+
 /// The localisation network.
-#[derive(Module, Debug)]
-pub struct Aligner {
-    filters: Conv2d,
-    halve: Conv2d,
-    quarter: Conv2d,
-    context: Stage,
-    head: Conv2d,
+#[cfg_attr(feature = "burn", derive(burn::module::Module, Debug))]
+pub struct Aligner<L> {
+    filters: L,
+    halve: L,
+    quarter: L,
+    context: Stage<L>,
+    head: L,
 }
 
-/// What each part of an image says of the finger. The middle axis runs over the votes, row by row.
-pub struct Votes {
-    /// Where the vote is cast, in input pixels, `[1, votes, 2]`.
-    pub place: Tensor<3>,
-    /// Logit that the vote lies on a finger, `[images, votes, 1]`.
-    pub mask: Tensor<3>,
-    /// The vote's share of the result, `[images, votes, 1]`.
-    pub weight: Tensor<3>,
-    /// The finger's centre in input pixels, `[images, votes, 2]`.
-    pub centre: Tensor<3>,
-    /// Logits of the finger's rotation, `[images, votes, ROTATIONS]`.
-    pub rotation: Tensor<3>,
-}
-
-impl Aligner {
-    pub(super) fn new(filters: usize, StageSize { width, blocks }: StageSize, device: &Device) -> Self {
-        Self {
-            filters: ConvConfig::rectified(7, 4, 1, filters).init(device),
-            halve: ConvConfig::rectified(3, 2, filters, filters).init(device),
-            quarter: ConvConfig::rectified(3, 2, filters, width).init(device),
-            context: Stage::new(blocks, width, device),
-            head: ConvConfig::linear(1, width, 4 + 2 * HARMONICS).init(device),
-        }
+impl<L: Layer> Aligner<L> {
+    pub(super) fn new(
+        filters: usize,
+        StageSize { width, blocks }: StageSize,
+        scope: &Scope<L>,
+    ) -> Result<Self> {
+        Ok(Self {
+            filters: scope.layer("filters", ConvConfig::rectified(7, 4, 1, filters))?,
+            halve: scope.layer("halve", ConvConfig::rectified(3, 2, filters, filters))?,
+            quarter: scope.layer("quarter", ConvConfig::rectified(3, 2, filters, width))?,
+            context: Stage::new(blocks, width, &scope.part("context"))?,
+            head: scope.layer("head", ConvConfig::linear(1, width, channel::WAVES + WAVES))?,
+        })
     }
 
-    /// Collects the votes of normalised images, `[images, height, width, 1]`.
-    pub fn forward(&self, images: Tensor<4>) -> Votes {
-        Votes::new(self.grid(images))
-    }
-
-    /// The votes as the last layer gives them, `[images, down, across, channels]`.
-    pub fn grid(&self, images: Tensor<4>) -> Tensor<4> {
-        let features = self.quarter.forward(self.halve.forward(self.filters.forward(images)));
-        self.head.forward(self.context.forward(features, &std::convert::identity))
-    }
-}
-
-impl Votes {
-    /// Reads a [grid](Aligner::grid).
-    pub fn new(output: Tensor<4>) -> Self {
-        let device = output.device();
-        let [images, down, across, channels] = output.dims();
-        let output = output.reshape([images, down * across, channels]);
-        let part = |start, len| output.clone().narrow(2, start, len);
-
-        let places = (0..down * across).flat_map(|i| [i % across, i / across]);
-        let places = places.map(|index| (index * VOTE_STRIDE) as f32).collect();
-        let place = tensor(places, [1, down * across, 2], &device);
-        let waves = (0..2 * HARMONICS).flat_map(|wave| {
-            let phase = (wave % 2) as f32 * TAU / 4.0;
-            (0..ROTATIONS)
-                .map(move |rotation| ((wave / 2 + 1) as f32 * rotation_radians(rotation) - phase).cos())
-        });
-        let weight = sigmoid(part(0, 1).detach()) * sigmoid(part(1, 1)) + 1e-6;
-        Self {
-            mask: part(0, 1),
-            weight: weight.clone() / weight.sum_dim(1),
-            centre: part(2, 2) * OFFSET_SCALE + place.clone(),
-            place,
-            rotation: part(4, 2 * HARMONICS).matmul(tensor(
-                waves.collect(),
-                [1, 2 * HARMONICS, ROTATIONS],
-                &device,
-            )),
-        }
-    }
-
-    /// The weighted mean of one of the votes' opinions, `[images, channels]`.
-    pub fn pooled(&self, opinion: &Tensor<3>) -> Tensor<2> {
-        (opinion.clone() * self.weight.clone()).sum_dim(1).squeeze_dim(1)
+    /// The votes of normalised images, as the last layer gives them.
+    pub fn grid(&self, images: &L::Grid) -> L::Grid {
+        let features = self.quarter.convolve(&self.halve.convolve(&self.filters.convolve(images)));
+        self.head.convolve(&self.context.forward(features, &std::convert::identity))
     }
 }

@@ -5,70 +5,46 @@
 //! impressions of one finger do not. The pooling is orderless, so the embedding survives a partial
 //! print or a misplaced centre.
 
-use burn::module::Module;
-use burn::tensor::activation::sigmoid;
-use burn::tensor::{Device, Tensor};
+use super::Sizes;
+use crate::Result;
+use crate::network::{ConvConfig, Scope};
+use crate::template::{DESCRIPTOR_LEN, EMBEDDING_LEN};
 
-use super::{CellFeatures, DESCRIPTOR_LEN, Sizes};
-use crate::network::{Conv2d, ConvConfig, l2_normalize};
-use crate::template::EMBEDDING_LEN;
+/// For each branch, the power of a cell's reliability by which it counts.
+pub const EMPHASES: [f32; 2] = [0.3, 1.5];
+/// Added to each pooled resemblance, before the root that keeps an anchor which many cells resemble
+/// from drowning the rare ones.
+pub const LEAST_RESEMBLANCE: f32 = 1e-5;
 
 /// One half of the embedding.
-#[derive(Module, Debug)]
-struct Branch {
-    anchors: Conv2d,
-    project: Conv2d,
-    /// The power of a cell's reliability by which it counts.
-    #[module(skip)]
-    emphasis: f32,
-}
-
-impl Branch {
-    fn new(sizes: &Sizes, emphasis: f32, device: &Device) -> Self {
-        let features = if sizes.separate_branches { sizes.coarse.width } else { DESCRIPTOR_LEN };
-        Self {
-            anchors: ConvConfig::rectified(1, 1, features, sizes.anchors).init(device),
-            project: ConvConfig::linear(1, sizes.anchors, EMBEDDING_LEN / 2).init(device),
-            emphasis,
-        }
-    }
-
-    fn pooled(&self, cells: &CellFeatures, features: Tensor<3>) -> Tensor<2> {
-        let [mask, reliability] =
-            [&cells.mask, &cells.reliability].map(|logit| sigmoid(logit.clone().detach()));
-        let weights = mask * (reliability.log() * self.emphasis).exp() + 1e-9;
-        let shares = (weights.clone() / weights.sum_dim(1)).swap_dims(1, 2);
-        let resemblances = self.anchors.forward(features.unsqueeze_dim(1)).squeeze_dim(1);
-        // The root keeps an anchor that many cells resemble from drowning the rare ones.
-        l2_normalize((shares.matmul(resemblances).squeeze_dim::<2>(1) + 1e-5).sqrt())
-    }
+#[cfg_attr(feature = "burn", derive(burn::module::Module, Debug))]
+pub struct Branch<L> {
+    pub(super) anchors: L,
+    pub(super) project: L,
 }
 
 /// The two branches whose outputs, joined, are the embedding.
-#[derive(Module, Debug)]
-pub struct Embedder {
+#[cfg_attr(feature = "burn", derive(burn::module::Module, Debug))]
+pub struct Embedder<L> {
     /// Counts all the skin nearly alike.
-    texture: Branch,
+    texture: Branch<L>,
     /// Counts the distinctive cells, which are those around minutiae.
-    minutiae: Branch,
+    minutiae: Branch<L>,
 }
 
-impl Embedder {
-    pub(super) fn new(sizes: &Sizes, device: &Device) -> Self {
-        Self { texture: Branch::new(sizes, 0.3, device), minutiae: Branch::new(sizes, 1.5, device) }
+impl<L> Embedder<L> {
+    pub(super) fn new(sizes: &Sizes, scope: &Scope<L>) -> Result<Self> {
+        let features = if sizes.separate_branches { sizes.coarse.width } else { DESCRIPTOR_LEN };
+        let branch = |scope: Scope<L>| -> Result<_> {
+            Ok(Branch {
+                anchors: scope.layer("anchors", ConvConfig::rectified(1, 1, features, sizes.anchors))?,
+                project: scope.layer("project", ConvConfig::linear(1, sizes.anchors, EMBEDDING_LEN / 2))?,
+            })
+        };
+        Ok(Self { texture: branch(scope.part("texture"))?, minutiae: branch(scope.part("minutiae"))? })
     }
 
-    /// For each branch, each print's resemblance to each anchor, of unit length, `[images, anchors]`.
-    pub fn pooled(&self, cells: &CellFeatures) -> [Tensor<2>; 2] {
-        let [texture, minutiae] = cells.branches.clone();
-        [self.texture.pooled(cells, texture), self.minutiae.pooled(cells, minutiae)]
-    }
-
-    /// Unit-length embeddings, `[images, EMBEDDING_LEN]`.
-    pub fn forward(&self, cells: &CellFeatures) -> Tensor<2> {
-        let branches = [&self.texture, &self.minutiae].into_iter().zip(self.pooled(cells));
-        let halves =
-            branches.map(|(branch, pooled)| branch.project.forward(pooled.unsqueeze()).flatten(0, 2));
-        l2_normalize(Tensor::cat(halves.collect(), 1))
+    pub(super) fn branches(&self) -> [&Branch<L>; 2] {
+        [&self.texture, &self.minutiae]
     }
 }

@@ -1,9 +1,8 @@
 //! A channels-last convolution on plain slices, one image at a time so that it
 //! stays in cache.
 
-use super::integer::Rounded;
 use super::product::{Gathered, Strided, add_product};
-use crate::network::conv::ConvConfig;
+use crate::network::ConvConfig;
 
 /// Where each patch and each of its taps lie in a padded image.
 #[derive(Clone, Debug)]
@@ -60,12 +59,12 @@ impl Convolution {
     }
 
     /// A padded image of zeros.
-    pub fn padded<T: Clone + Default>(&self) -> Vec<T> {
-        vec![T::default(); (self.input_shape[1] + 2 * self.config.padding[0]) * self.row_lens().1]
+    pub fn padded(&self) -> Vec<f32> {
+        vec![0.0; (self.input_shape[1] + 2 * self.config.padding[0]) * self.row_lens().1]
     }
 
     /// The rows of the image inside its padding.
-    pub fn interior<'a, T>(&self, padded: &'a mut [T]) -> impl Iterator<Item = &'a mut [T]> {
+    pub fn interior<'a>(&self, padded: &'a mut [f32]) -> impl Iterator<Item = &'a mut [f32]> {
         let (row, padded_row) = self.row_lens();
         let (top, left) = (self.config.padding[0], self.config.padding[1] * self.config.inputs);
         let rows = padded.chunks_exact_mut(padded_row).skip(top).take(self.input_shape[1]);
@@ -78,17 +77,11 @@ impl Convolution {
         }
     }
 
-    /// `input * weight + bias + skip`, rectified if the filter says so; in integers, if the weight
-    /// comes `rounded` too.
-    pub fn forward(
-        &self,
-        [input, weight, bias]: [&[f32]; 3],
-        skip: Option<&[f32]>,
-        rounded: Option<&Rounded>,
-    ) -> Vec<f32> {
+    /// `input * weight + bias + skip`, rectified if the filter says so.
+    pub fn forward(&self, [input, weight, bias]: [&[f32]; 3], skip: Option<&[f32]>) -> Vec<f32> {
         let (outputs, len) = (self.config.outputs, self.output_len());
         let weight = Strided { values: weight, stride: outputs, width: outputs };
-        let mut padded = if rounded.is_some() { Vec::new() } else { self.padded() };
+        let mut padded = self.padded();
         let mut result = Vec::with_capacity(self.output_shape[0] * len);
         for image in input.chunks_exact(self.input_len()) {
             let start = result.len();
@@ -97,10 +90,6 @@ impl Convolution {
                     .chunks_exact(outputs)
                     .for_each(|pixel| result.extend(pixel.iter().zip(bias).map(|(a, b)| a + b))),
                 None => self.patches.iter().for_each(|_| result.extend_from_slice(bias)),
-            }
-            if let Some(rounded) = rounded {
-                rounded.add_product(self, image, &mut result[start..]);
-                continue;
             }
             self.pad(image, &mut padded);
             let patches = Gathered { values: &padded, rows: &self.patches, columns: &self.taps };

@@ -16,7 +16,7 @@ impl ConvBackend for Flex {
     const LANES: usize = LANES;
 
     fn convolve(config: ConvConfig, tensors: [FlexTensor; 3], skip: Option<FlexTensor>) -> FlexTensor {
-        super::forward(config, tensors, skip, None)
+        super::forward(config, tensors, skip)
     }
 
     fn input_gradient(

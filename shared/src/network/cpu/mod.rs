@@ -6,8 +6,6 @@
 mod convolution;
 #[cfg(feature = "autodiff")]
 mod gradient;
-mod integer;
-mod prepared;
 mod product;
 mod sampling;
 
@@ -15,13 +13,13 @@ use burn::backend::flex::FlexTensor;
 use burn::backend::{Flex, TensorMetadata};
 use burn::tensor::{Tensor, TensorData};
 
-use super::conv::{ConvConfig, Operands};
+use super::ConvConfig;
+use super::conv::Operands;
 use convolution::Convolution;
-pub use prepared::Prepared;
 pub use sampling::sample;
 
 /// The layer's output; `None` for other devices, and for widths that do not fill vectors.
-pub fn convolve(config: ConvConfig, operands: &Operands, prepared: &Prepared) -> Option<Tensor<4>> {
+pub fn convolve(config: ConvConfig, operands: &Operands) -> Option<Tensor<4>> {
     if !config.outputs.is_multiple_of(product::LANES) {
         return None;
     }
@@ -30,25 +28,15 @@ pub fn convolve(config: ConvConfig, operands: &Operands, prepared: &Prepared) ->
         return super::autodiff::convolve::<Flex>(config, operands);
     }
     let (tensors, skip) = operands.primitives::<Flex>()?;
-    let prepared = cfg!(target_arch = "wasm32").then_some(prepared);
-    Some(Tensor::from_primitive::<Flex>(forward(config, tensors, skip, prepared)))
+    Some(Tensor::from_primitive::<Flex>(forward(config, tensors, skip)))
 }
 
-/// With `prepared`, it works in integers where that is faster.
-fn forward(
-    config: ConvConfig,
-    tensors: [FlexTensor; 3],
-    skip: Option<FlexTensor>,
-    prepared: Option<&Prepared>,
-) -> FlexTensor {
+fn forward(config: ConvConfig, tensors: [FlexTensor; 3], skip: Option<FlexTensor>) -> FlexTensor {
     let convolution = Convolution::new(config, tensors[0].shape().dims());
-    let rounded = prepared
-        .filter(|_| integer::suits(&convolution))
-        .map(|prepared| prepared.rounded(config, &tensors[1]));
     let (tensors, skip) =
         (tensors.map(|tensor| tensor.to_contiguous()), skip.map(|skip| skip.to_contiguous()));
     let skip = skip.as_ref().map(FlexTensor::storage);
-    let output = convolution.forward(tensors.each_ref().map(FlexTensor::storage), skip, rounded.as_deref());
+    let output = convolution.forward(tensors.each_ref().map(FlexTensor::storage), skip);
     flex_tensor(output, convolution.output_shape)
 }
 

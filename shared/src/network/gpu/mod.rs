@@ -16,7 +16,8 @@ use burn_cubecl::kernel::into_contiguous;
 use burn_cubecl::ops::numeric::empty_device_contiguous_dtype;
 use burn_cubecl::tensor::CubeTensor;
 
-use super::conv::{ConvConfig, Operands};
+use super::ConvConfig;
+use super::conv::Operands;
 use kernels::{Columns, Epilogue, ROWS};
 use patch::Patches;
 

@@ -3,15 +3,14 @@
 use safetensors::SafeTensors;
 use safetensors::tensor::TensorView;
 
-use super::Network;
-use crate::model::Precision;
-use crate::model::precision::{Stored, StoredTensor, restore, store};
-use crate::network::Parameters;
+use super::network::Layers;
+use crate::model::precision::{Stored, StoredTensor};
+use crate::network::{IntegerConv, Scope};
 use crate::{Error, Result};
 
-impl Network {
-    /// This network with the weights in a file.
-    pub(super) fn filled(self, file: &[u8]) -> Result<Self> {
+impl Layers<IntegerConv> {
+    /// The network in a file.
+    pub(super) fn from_bytes(file: &[u8]) -> Result<Self> {
         let invalid = |cause: String| Error::InvalidModel(format!("it is not a fingertip finder ({cause})"));
         let file = SafeTensors::deserialize(file).map_err(|cause| invalid(cause.to_string()))?;
         let tensor = |view: TensorView| StoredTensor {
@@ -20,18 +19,19 @@ impl Network {
             bytes: view.data().to_vec(),
         };
         let stored: Stored = file.iter().map(|(path, view)| (path.to_owned(), tensor(view))).collect();
-        let mut missing = None;
-        let network = self.with_weights(|path, shape| {
-            restore(&stored, path, shape).or_else(|| {
-                missing = Some(format!("it has no {path}"));
-                None
-            })
-        });
-        missing.map_or(Ok(network), |cause| Err(invalid(cause)))
+        Self::new(&Scope::new(&|path, config| {
+            IntegerConv::load(&stored, path, config).map_err(|_| invalid(format!("it has no {path}")))
+        }))
     }
+}
 
+#[cfg(feature = "burn")]
+impl super::network::Network {
     /// The weights as a file.
     pub fn to_bytes(&self) -> Vec<u8> {
+        use crate::model::precision::{Precision, store};
+        use crate::network::Parameters;
+
         let stored = store(&self.weights(), Precision::Int8);
         let views = stored.iter().map(|(path, StoredTensor { dtype, shape, bytes })| {
             (path, TensorView::new(*dtype, shape.clone(), bytes).expect("bytes fill the shape"))

@@ -6,14 +6,12 @@ mod votes;
 
 use std::collections::VecDeque;
 
-use burn::tensor::Device;
-
 use super::{Fingertip, Grid, Picture, RADII_TO_TIP};
 use crate::Result;
 use crate::geometry::Point;
 use crate::image::Plane;
-use crate::network::tensor;
-use network::{Network, VOTE_STRIDE};
+use crate::network::IntegerConv;
+use network::{Layers, VOTE_STRIDE};
 pub use votes::Candidate;
 use votes::Votes;
 
@@ -38,7 +36,7 @@ const CLOSE_SIZE: [usize; 2] = [64, 96];
 const CLOSE_CENTRE: Point = Point::new(30.0, 40.0);
 
 /// The network that finds fingertips. It is small, and always runs on the CPU.
-pub struct Finder(Network);
+pub struct Finder(Layers<IntegerConv>);
 
 /// What a picture shows.
 #[derive(Clone, Debug)]
@@ -69,7 +67,7 @@ impl CloseUp {
 impl Finder {
     /// Reads a file that `ridgeprint train-finder` wrote.
     pub fn from_bytes(file: &[u8]) -> Result<Self> {
-        Network::new(&Device::flex()).filled(file).map(Self)
+        Layers::from_bytes(file).map(Self)
     }
 
     /// The finder that comes with the library.
@@ -81,8 +79,8 @@ impl Finder {
 
     fn votes(&self, picture: &Picture, grid: Grid) -> Votes {
         let [width, height] = grid.size;
-        let input = tensor(picture.thumbnail(&grid).standardised(), [1, height, width, 3], &Device::flex());
-        let values = self.0.forward(input).into_data().try_to_vec().expect("the network gives floats");
+        let values = picture.thumbnail(&grid).standardised();
+        let values = self.0.forward(&crate::network::Grid { width, height, channels: 3, values }).values;
         Votes { grid, values, is_inside: Votes::places(grid).map(|place| picture.contains(place)).collect() }
     }
 

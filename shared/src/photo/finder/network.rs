@@ -1,9 +1,8 @@
 //! The finder's network: a small U-Net in which every part of a fingertip votes for its pose.
 
-use burn::module::Module;
-use burn::tensor::{Device, Tensor};
-
-use crate::network::{Conv2d, ConvConfig};
+use crate::Result;
+use crate::network::compact::Block;
+use crate::network::{ConvConfig, Layer, Scope};
 use crate::photo::Thumbnail;
 
 /// Thumbnail pixels between neighbouring votes.
@@ -34,83 +33,82 @@ pub mod channel {
 }
 
 /// Halves the resolution, and then applies residual blocks.
-#[derive(Module, Debug)]
-struct Encoder {
-    halve: Conv2d,
-    blocks: Vec<Block>,
-}
-
-#[derive(Module, Debug)]
-struct Block {
-    first: Conv2d,
-    residual: Conv2d,
+#[cfg_attr(feature = "burn", derive(burn::module::Module, Debug))]
+struct Encoder<L> {
+    halve: L,
+    blocks: Vec<Block<L>>,
 }
 
 /// Doubles the resolution, and joins the encoder's features of that size.
-#[derive(Module, Debug)]
-struct Decoder {
-    narrow: Conv2d,
-    join: Conv2d,
+#[cfg_attr(feature = "burn", derive(burn::module::Module, Debug))]
+struct Decoder<L> {
+    narrow: L,
+    join: L,
 }
 
 /// The layers.
-#[derive(Module, Debug)]
-pub struct Network {
-    filters: Conv2d,
-    encoders: Vec<Encoder>,
-    decoders: Vec<Decoder>,
-    head: Conv2d,
+#[cfg_attr(feature = "burn", derive(burn::module::Module, Debug))]
+pub struct Layers<L> {
+    filters: L,
+    encoders: Vec<Encoder<L>>,
+    decoders: Vec<Decoder<L>>,
+    head: L,
 }
 
-impl Network {
-    /// A network whose weights are all zero.
-    pub fn new(device: &Device) -> Self {
-        let encoder = |(inputs, width, blocks)| Encoder {
-            halve: ConvConfig::rectified(3, 2, inputs, width).init(device),
-            blocks: (0..blocks)
-                .map(|_| Block {
-                    first: ConvConfig::rectified(3, 1, width, width).init(device),
-                    residual: ConvConfig::linear(3, width, width).init(device),
-                })
-                .collect(),
+impl<L: Layer<Grid: Clone>> Layers<L> {
+    /// The network of the layers that `scope` makes.
+    pub fn new(scope: &Scope<L>) -> Result<Self> {
+        let encoder = |(index, (inputs, width, blocks))| {
+            let scope = scope.part("encoders").part(index);
+            Ok(Encoder {
+                halve: scope.layer("halve", ConvConfig::rectified(3, 2, inputs, width))?,
+                blocks: Block::run_of(blocks, width, &scope)?,
+            })
         };
-        let decoder = |(inputs, width)| Decoder {
-            narrow: ConvConfig::linear(1, inputs, width).init(device),
-            join: ConvConfig::rectified(3, 1, width, width).init(device),
+        let decoder = |(index, (inputs, width))| {
+            let scope = scope.part("decoders").part(index);
+            Ok(Decoder {
+                narrow: scope.layer("narrow", ConvConfig::linear(1, inputs, width))?,
+                join: scope.layer("join", ConvConfig::rectified(3, 1, width, width))?,
+            })
         };
-        Self {
-            filters: ConvConfig::rectified(5, 2, 3, 16).init(device),
-            encoders: [(16, 32, 0), (32, 48, 1), (48, 48, 2)].map(encoder).into(),
-            decoders: [(48, 48), (48, 32)].map(decoder).into(),
-            head: ConvConfig::linear(1, 32, channel::ALL).init(device),
-        }
+        Ok(Self {
+            filters: scope.layer("filters", ConvConfig::rectified(5, 2, 3, 16))?,
+            encoders: (0..)
+                .zip([(16, 32, 0), (32, 48, 1), (48, 48, 2)])
+                .map(encoder)
+                .collect::<Result<_>>()?,
+            decoders: (0..).zip([(48, 48), (48, 32)]).map(decoder).collect::<Result<_>>()?,
+            head: scope.layer("head", ConvConfig::linear(1, 32, channel::ALL))?,
+        })
     }
 
-    /// The votes, `[images, down, across, channels]`, of [standardised](Thumbnail::standardised) thumbnails.
-    pub fn forward(&self, thumbnails: Tensor<4>) -> Tensor<4> {
-        let mut stream = self.filters.forward(thumbnails);
+    /// The votes of [standardised](Thumbnail::standardised) thumbnails.
+    pub fn forward(&self, thumbnails: &L::Grid) -> L::Grid {
+        let mut stream = self.filters.convolve(thumbnails);
         let mut skips = Vec::new();
         for Encoder { halve, blocks } in &self.encoders {
-            stream = blocks.iter().fold(halve.forward(stream), |stream, block| {
-                block.residual.forward_onto(block.first.forward(stream.clone()), Some(stream))
-            });
+            let through = |stream, block: &Block<L>| block.forward(&stream, &std::convert::identity);
+            stream = blocks.iter().fold(halve.convolve(&stream), through);
             skips.push(stream.clone());
         }
         for (Decoder { narrow, join }, skip) in self.decoders.iter().zip(skips.into_iter().rev().skip(1)) {
-            stream = join.forward(doubled(narrow.forward(stream), skip.dims()) + skip);
+            stream = join.convolve(&L::add_doubled(narrow.convolve(&stream), skip));
         }
-        self.head.forward(stream)
+        self.head.convolve(&stream)
     }
 }
 
-/// Nearest-neighbour upsampling to a `shape` that is twice as large, or one short of that.
-fn doubled(grid: Tensor<4>, shape: [usize; 4]) -> Tensor<4> {
-    let [images, height, width, channels] = grid.dims();
-    let twice = |rows: Tensor<2>| Tensor::cat(vec![rows.clone(), rows], 1);
-    let widened = twice(grid.reshape([images * height * width, channels]));
-    let full = twice(widened.reshape([images * height, 2 * width * channels]));
-    let full = full.reshape([images, 2 * height, 2 * width, channels]);
-    if full.dims() == shape { full } else { full.narrow(1, 0, shape[1]).narrow(2, 0, shape[2]) }
+/// The network on burn, for training.
+#[cfg(feature = "burn")]
+pub type Network = Layers<crate::network::Conv2d>;
+
+#[cfg(feature = "burn")]
+impl Network {
+    /// A network whose weights are all zero.
+    pub fn zeroed(device: &burn::tensor::Device) -> Self {
+        Self::new(&Scope::new(&|_, config| Ok(config.init(device)))).expect("zeros need no file")
+    }
 }
 
 impl Thumbnail {

@@ -2,20 +2,17 @@
 //! how the same skin really differs from one touch to the next.
 
 use anyhow::Result;
-use burn::tensor::Device;
 use rayon::prelude::*;
 use ridgeprint::Model;
-use ridgeprint::extraction::{Window, locate, read_cells};
+use ridgeprint::extraction::{Backend, Inference, View, Window, locate};
 use ridgeprint::geometry::Point;
 use ridgeprint::matching::{Correspondence, Matcher, RigidTransform};
-use ridgeprint::network::compact::{CELL_STRIDE, Network};
+use ridgeprint::network::compact::CELL_STRIDE;
 use ridgeprint::template::Cell;
 
-use super::CompactTask;
 use super::capture::to_impression_pixel;
 use super::pool::{RealFinger, RealPrint};
 use crate::synthesis::{Field, Skin, remap};
-use crate::training::task::Task;
 
 /// A pair is trusted when its evidence is this far above what impostors reach.
 const MARGIN_OVER_IMPOSTORS: f32 = 0.15;
@@ -31,15 +28,13 @@ struct Described {
 
 impl Described {
     /// This also notes how the print leans.
-    fn new(print: &mut RealPrint, network: &Network) -> Result<Self> {
+    fn new(print: &mut RealPrint, network: &Inference) -> Result<Self> {
         let window = Window::upright([print.input.width, print.input.height]);
-        let input = print.input.clone().into_tensor(&Device::flex());
-        let guesses = pollster::block_on(locate(network.aligner.as_ref(), input.clone()))?.windows;
+        let guesses = pollster::block_on(locate(network, &print.input))?.windows;
         let lean =
             guesses.iter().map(|guess| guess.direction.radians()).find(|lean| lean.abs() < MOST_LEAN_RADIANS);
         (print.flow.lean, print.skin.lean) = (lean.unwrap_or(0.0), lean.unwrap_or(0.0));
-        let features = network.trunk.forward(window.cut(input));
-        Ok(Self { window, cells: pollster::block_on(read_cells(&window, &features))? })
+        Ok(Self { window, cells: pollster::block_on(View::describe(network, window, &print.input))?.cells })
     }
 
     fn pixel(&self, place: Point) -> Point {
@@ -53,7 +48,7 @@ impl Described {
 
 /// Registers every finger, and returns how many have a pair.
 pub fn register_all(fingers: &mut [RealFinger]) -> Result<usize> {
-    let network = CompactTask::load(&Model::shipped(), &Device::flex())?;
+    let network = Inference::new(&Model::shipped(), Backend::Cpu)?;
     let describe = |finger: &mut RealFinger| {
         finger.prints.iter_mut().map(|print| Described::new(print, &network)).collect()
     };

@@ -4,7 +4,7 @@ use burn::tensor::activation::log_softmax;
 use burn::tensor::{Device, Tensor};
 use ridgeprint::geometry::wrap_radians;
 use ridgeprint::network::compact::{Aligner, ROTATIONS, VOTE_STRIDE, Votes, rotation_radians};
-use ridgeprint::network::tensor;
+use ridgeprint::network::{Conv2d, tensor};
 
 use super::batch::Images;
 use super::capture::{CAPTURE_SIDE, Window, grid};
@@ -45,13 +45,13 @@ impl PoseTargets {
         }
     }
 
-    pub fn losses(self, aligner: &Aligner, device: &Device) -> Losses {
+    pub fn losses(self, aligner: &Aligner<Conv2d>, device: &Device) -> Losses {
         let views = self.views.tensor(device);
         let images = views.dims()[0];
-        let votes = match self.crowded {
-            true => Votes::new(apart(aligner.grid(side_by_side(views)))),
-            false => aligner.forward(views),
-        };
+        let votes = Votes::new(match self.crowded {
+            true => apart(aligner.grid(&side_by_side(views))),
+            false => aligner.grid(&views),
+        });
         let per_vote = VOTES_SHARE / (self.mask.iter().sum::<f32>() + 1.0);
         let weights = self.mask.chunks(VOTES).flat_map(|mask| {
             mask.iter().map(|mask| mask * per_vote).chain([(1.0 - VOTES_SHARE) / images as f32])

@@ -69,7 +69,7 @@ impl Task for FinderTask {
     type Batch = Batch;
 
     fn network(&self, device: &Device) -> Network {
-        Network::new(device)
+        Network::zeroed(device)
     }
 
     fn load(_: &Model, _: &Device) -> Result<Network> {
@@ -104,7 +104,7 @@ impl Task for FinderTask {
         let examples: Vec<Example> = (0..count).map(|_| Example::draw(framing, size, &mut random)).collect();
         let joined = |part: fn(&Example) -> &[f32]| examples.iter().map(part).collect::<Vec<_>>().concat();
         let votes =
-            network.forward(tensor(joined(|example| &example.input), [count, size[1], size[0], 3], device));
+            network.forward(&tensor(joined(|example| &example.input), [count, size[1], size[0], 3], device));
         let votes: Tensor<2> = votes.flatten(0, 2);
         let rows = votes.dims()[0];
         let [targets, weights] = [joined(|example| &example.targets), joined(|example| &example.weights)]
