@@ -59,9 +59,15 @@ site: sdk
 sdk: wasm node_modules
 	npm run build --workspace wasm-sdk --silent
 
+# Panic messages name source files, which would publish the builder's home folder.
+CARGO_HOME ?= $(HOME)/.cargo
+REMAP := "--remap-path-prefix=$(HOME)=~", "--remap-path-prefix=$(CARGO_HOME)=cargo"
+CARGO_WASM := cargo build --locked --profile wasm --target wasm32-unknown-unknown --target-dir target/wasm \
+	--config 'target.wasm32-unknown-unknown.rustflags=[$(REMAP)]'
+
 # Builds the crate $(1) for the browser with the options $(3), and writes its bindings to $(2).
 define bindings
-	cargo build --locked --profile wasm --target wasm32-unknown-unknown --target-dir target/wasm -p $(1) $(3)
+	$(CARGO_WASM) -p $(1) $(3)
 	wasm-bindgen --target web --out-name bindings --out-dir $(2) target/wasm/wasm32-unknown-unknown/wasm/$(subst -,_,$(1)).wasm
 endef
 
