@@ -9,7 +9,7 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { test } from "node:test";
 import { promisify } from "node:util";
-import { COMMAND, json, refuses, ROOT, run, sample, scratch } from "./support.ts";
+import { COMMAND, json, near, refuses, ROOT, run, sample, scratch } from "./support.ts";
 
 const TEACHER = join(ROOT, "shared/models/teacher.safetensors");
 export const [finger, probe, twin, impostor] = ["1_1", "1_2", "2_1", "3_1"].map(sample);
@@ -67,6 +67,40 @@ export function behavesAsAGallery({ newGallery, exists, damageEntry, changeModel
     assert.deepEqual(json("remove", gallery, name), { removed: 1, entries: 71 });
     assert.ok(json("search", gallery, probe, "--top", 100).every(({ id, match }) => id !== name && !match));
     assert.match(run("remove", gallery, name).stderr, /the gallery has no/);
+  });
+
+  test("holds people whose fingers are added and removed singly, and lists those who share one", () => {
+    const gallery = newGallery();
+    json("enroll", gallery, "ann", finger, "--finger", "right-index");
+    const ann = json("enroll", gallery, "ann", impostor, "--finger", "left-thumb");
+    assert.deepEqual(
+      [ann.fingers.map(({ name }) => name), json("list", gallery)],
+      [["right-index", "left-thumb"], [ann]],
+    );
+    const verdict = json("verify", gallery, "ann", probe);
+    near(verdict.score, json("compare", finger, probe).score - 10 * Math.log10(2), 0.001);
+    assert.deepEqual(json("search", gallery, probe), [{ id: "ann", ...verdict }]);
+    refuses(["enroll", gallery, "bo", probe], /already enrolled as "ann"/);
+    refuses(["enroll", gallery, "ann", twin, "--finger", "left-thumb"], /already has a finger named/);
+    assert.deepEqual(json("duplicates", gallery), []);
+
+    json("index", gallery, probe, twin);
+    assert.deepEqual(
+      json("duplicates", gallery).map(({ ids }) => ids),
+      [["1_2", "ann"]],
+    );
+    const copy = newGallery();
+    assert.deepEqual(
+      [1, 2].map(() => json("copy", gallery, copy).added),
+      [3, 0],
+    );
+    assert.deepEqual(json("list", copy), json("list", gallery));
+    assert.deepEqual(json("remove", gallery, "ann", "--finger", "right-index"), { removed: 1, entries: 3 });
+    assert.deepEqual(
+      [probe, impostor].map((print) => run("verify", gallery, "ann", print).status),
+      [1, 0],
+    );
+    assert.deepEqual([json("duplicates", gallery), checked(gallery).status], [[], 0]);
   });
 
   test("skips a bad image, repeats nothing and overwrites nothing", () => {

@@ -54,8 +54,8 @@ describe("a gallery in PostgreSQL", needsPostgres, () => {
     refuses(["search", `${url}?sslmode=require`, probe], /TLS/);
     refuses(["search", `${url}_absent`, probe], /does not exist/, /^(?![^]*secret)/);
     json("index", url, finger);
-    sql("UPDATE ridgeprint_gallery SET format_version = 2");
-    refuses(["search", url, probe], /format version 2; upgrade/);
+    sql("UPDATE ridgeprint_gallery SET format_version = 3");
+    refuses(["search", url, probe], /format version 3; upgrade/);
   });
 
   test("has an embedding that is not its template's found and rebuilt", () => {

@@ -1,6 +1,7 @@
 // A real PostgreSQL with pgvector, on loopback, that lasts as long as the test's process.
 
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
 import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { tmpdir } from "node:os";
@@ -22,6 +23,14 @@ function program(name, args, input) {
 }
 
 export const sqlAt = (url, text) => program("psql", [url, "-XAtq", "-v", "ON_ERROR_STOP=1"], text).trim();
+
+/** Runs `text` in a session that stays open. Gives a function that ends it. */
+async function session(url, text) {
+  const psql = spawn(join(BIN, "psql"), [url, "-XAtq"]);
+  psql.stdin.write(`${text}; SELECT 'done';\n`);
+  await once(psql.stdout, "data");
+  return () => (psql.stdin.end(), once(psql, "exit"));
+}
 
 /** The paths of a new key and its certificate for `name`, signed by `authority` or else by itself. */
 export function certified(name, authority) {
@@ -58,14 +67,25 @@ export async function startPostgres({ tls, access } = {}) {
     tls &&
     `-l -c ssl_key_file=${tls.key} -c ssl_cert_file=${tls.certificate} -c ssl_ca_file=${tls.authority ?? ""}`;
   const settings = `-p ${port} -h 127.0.0.1 -k ${folder} -F ${secure ?? ""}`;
-  program("pg_ctl", ["start", "-D", data, "-l", join(folder, "log"), "-o", settings]);
+  const restart = () => program("pg_ctl", ["start", "-D", data, "-l", join(folder, "log"), "-o", settings]);
+  const crash = () => program("pg_ctl", ["stop", "-D", data, "-m", "immediate"]);
+  restart();
   process.on("exit", () => {
-    program("pg_ctl", ["stop", "-D", data, "-m", "immediate"]);
+    crash();
     rmSync(folder, { recursive: true });
   });
   const database = (name) => {
     const url = `postgresql://tester:secret@127.0.0.1:${port}/${name}`;
-    return { url, folder, port, name, sql: (text) => sqlAt(url, text) };
+    return {
+      url,
+      folder,
+      port,
+      name,
+      crash,
+      restart,
+      sql: (text) => sqlAt(url, text),
+      session: (text) => session(url, text),
+    };
   };
   let made = 0;
   return () => {

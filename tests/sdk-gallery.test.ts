@@ -38,6 +38,27 @@ describe("in Node's memory", () => {
     assert.deepEqual(matches(await gallery.search(again)), []);
   });
 
+  test("a person's fingers are enrolled and removed singly, with the verdicts of the command", async () => {
+    const gallery = await engine.openGallery();
+    await gallery.enroll("ann", [one], { finger: "right-index" });
+    const ann = await gallery.enroll("ann", [impostor], { finger: "left-thumb" });
+    assert.deepEqual([gallery.size, ann.fingers.length, await gallery.list()], [1, 2, [ann]]);
+    await assert.rejects(gallery.enroll("bo", [again]), { code: "duplicate-finger", id: "ann" });
+    await assert.rejects(gallery.enroll("ann", [twin], { finger: "left-thumb" }), { code: "duplicate-id" });
+    await assert.rejects(gallery.enroll("bo", [twin, impostor]), { code: "different-fingers", touch: 1 });
+    await assert.rejects(gallery.verify("bo", again), { code: "unknown-id" });
+
+    const [file, probe] = ["gallery.rpg", "probe.rpt"].map((name) => join(scratch(), name));
+    writeFileSync(file, Buffer.from(await (await gallery.save()).arrayBuffer()));
+    writeFileSync(probe, (await engine.extract(again)).toBytes());
+    near((await gallery.verify("ann", again)).score, json("verify", file, "ann", probe).score, 0.01);
+    assert.equal(await gallery.remove("ann", { finger: "right-index" }), true);
+    assert.deepEqual(
+      [matches(await gallery.search(again)), matches(await gallery.search(impostor))],
+      [[], ["ann"]],
+    );
+  });
+
   test("thousands stream in by batches, and a batch with a bad entry is left out whole", async () => {
     const gallery = await engine.openGallery();
     const others = crowd((await engine.extract(impostor)).toBytes(), 2500);

@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use ridgeprint::{Model, Template};
-use ridgeprint_core::{Disk, GalleryFile, WritableStore};
+use ridgeprint::{Enrolment, Model};
+use ridgeprint_core::{Damage, Disk, GalleryFile, WritableStore};
 use ridgeprint_files as files;
 use ridgeprint_server::{Address, Connection, PostgresGallery};
 
-pub type Gallery = Box<dyn WritableStore>;
+pub type Gallery = Box<dyn WritableStore + Send + Sync>;
 
 #[derive(Clone, Copy)]
 pub enum Access {
@@ -18,7 +18,9 @@ pub enum Access {
     Check,
     /// Holds off other writers.
     Change,
-    /// The same, for a gallery that may be damaged.
+    /// Holds off a file's other writers, and none of a database's.
+    Enrol,
+    /// Holds off other writers of a gallery that may be damaged.
     Repair,
 }
 
@@ -30,6 +32,10 @@ pub enum Place {
 
 fn waiting() {
     eprintln!("waiting for another process to finish with the gallery");
+}
+
+pub fn warn_of(damage: &[Damage]) {
+    damage.iter().for_each(|damage| eprintln!("warning: {damage}; see `ridgeprint check`"));
 }
 
 fn connect(address: &Address, access: Access) -> Result<Connection> {
@@ -58,7 +64,7 @@ impl Place {
                 Ok(Box::new(match access {
                     Access::Search => GalleryFile::open(Disk::reading(path)?),
                     Access::Check => GalleryFile::open_to_check(Disk::checking(path, waiting)?),
-                    Access::Change => GalleryFile::open(writing()?),
+                    Access::Change | Access::Enrol => GalleryFile::open(writing()?),
                     Access::Repair => GalleryFile::open_to_check(writing()?),
                 }?) as Gallery)
             }),
@@ -66,10 +72,10 @@ impl Place {
     }
 
     /// Opens the gallery to change it, if there is one.
-    pub fn open_if_present(&self) -> Result<Option<Gallery>> {
+    pub fn open_if_present(&self, access: Access) -> Result<Option<Gallery>> {
         match self {
             Self::Database(address) => {
-                let mut connection = connect(address, Access::Change)?;
+                let mut connection = connect(address, access)?;
                 let gallery =
                     connection.has_gallery()?.then(|| PostgresGallery::open(connection)).transpose()?;
                 Ok(gallery.map(|gallery| Box::new(gallery) as Gallery))
@@ -86,7 +92,7 @@ impl Place {
 
     /// Starts a gallery with its `first` entries, and leaves nothing behind if that fails. `None` if
     /// another process has started one.
-    pub fn create(&self, model: &Model, first: &[(String, Template)]) -> Result<Option<Gallery>> {
+    pub fn create(&self, model: &Model, first: &[(String, Enrolment)]) -> Result<Option<Gallery>> {
         match self {
             Self::Database(address) => {
                 let mut connection = connect(address, Access::Change)?;

@@ -1,90 +1,57 @@
-//! What is kept of a person, and the rules for accepting it.
+//! What is kept of a person: up to ten named fingers.
 
-use crate::{Comparer, Error, Result, Template, Threshold};
+use std::cmp::Ordering;
 
-/// The most impressions of one finger.
-pub(crate) const MAX_TOUCHES: usize = 10;
-/// Real readers often give 10 to 30, and such prints still match.
-const MIN_QUALITY: u8 = 10;
-/// One impostor in 100. At the usual 40, a tenth of genuine pairs would be turned away.
-const LINKING_SCORE: f32 = 20.0;
+use crate::matching::bonferroni_correction;
+use crate::{Comparer, Comparison, Error, Finger, ModelId, Result, Template, Threshold, renewal};
 
-/// One or more impressions of one finger.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Finger {
-    impressions: Vec<Template>,
-}
+/// The most fingers, or hands, of one person.
+pub(crate) const MAX_FINGERS: usize = 10;
 
-impl Finger {
-    /// Accepts 1 to 10 `touches` if each is good enough, and if they are linked, directly or
-    /// through one another: touches of a finger's two sides may share no skin. Repeats are dropped,
-    /// because each stored impression lowers the scores.
-    pub fn enrol(comparer: &Comparer, touches: Vec<Template>) -> Result<Self> {
-        let Self { impressions: touches } = Self::stored(touches)?;
-        for (touch, template) in touches.iter().enumerate() {
-            template.check_model(comparer.model())?;
-            if template.quality() < MIN_QUALITY {
-                return Err(Error::PoorQuality { touch, quality: template.quality(), needed: MIN_QUALITY });
-            }
-        }
-        if let Some(touch) = odd_one_out(&linked_groups(comparer, &touches)?) {
-            return Err(Error::DifferentFingers { touch });
-        }
-        let mut impressions = Vec::new();
-        for touch in touches {
-            if !impressions.contains(&touch) {
-                impressions.push(touch);
-            }
-        }
-        Ok(Self { impressions })
-    }
-
-    /// A finger as a store holds it. The rules were applied when it was enrolled.
-    pub fn stored(impressions: Vec<Template>) -> Result<Self> {
-        match impressions.len() {
-            1..=MAX_TOUCHES => Ok(Self { impressions }),
-            given => Err(Error::TouchCount { given, most: MAX_TOUCHES }),
-        }
-    }
-
-    /// Its templates.
-    pub fn impressions(&self) -> &[Template] {
-        &self.impressions
-    }
-}
-
-/// For each touch, a label of its connected component among the pairs that reach [`LINKING_SCORE`].
-fn linked_groups(comparer: &Comparer, touches: &[Template]) -> Result<Vec<usize>> {
-    let threshold = Threshold::new(LINKING_SCORE)?;
-    let mut groups: Vec<usize> = (0..touches.len()).collect();
-    for later in 0..touches.len() {
-        for earlier in 0..later {
-            let (from, to) = (groups[later], groups[earlier]);
-            if from != to && comparer.compare(&touches[earlier], &touches[later], threshold)?.is_match {
-                groups.iter_mut().filter(|group| **group == from).for_each(|group| *group = to);
-            }
-        }
-    }
-    Ok(groups)
-}
-
-/// The touch to capture again, if there are several groups: the latest of those in the smallest.
-fn odd_one_out(groups: &[usize]) -> Option<usize> {
-    let group_len = |touch: &usize| groups.iter().filter(|&&group| group == groups[*touch]).count();
-    (0..groups.len()).rev().min_by_key(group_len).filter(|touch| group_len(touch) < groups.len())
-}
-
-/// A person's fingers. A probe is scored by [its best impression](Comparer::rank) among them all.
+/// A person's fingers, each under a name of its own.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Enrolment {
     fingers: Vec<Finger>,
 }
 
 impl Enrolment {
-    /// The same person with one more finger.
-    pub fn with(mut self, finger: Finger) -> Self {
-        self.fingers.push(finger);
-        self
+    /// A person with 1 to 10 `fingers`, no two of one name.
+    pub fn of(fingers: Vec<Finger>) -> Result<Self> {
+        let mut fingers = fingers.into_iter();
+        let first = Self::from(fingers.next().ok_or(Error::FingerCount { most: MAX_FINGERS })?);
+        fingers.try_fold(first, |person, finger| match person.finger(finger.name()) {
+            Some(_) => Err(Error::FingerTaken(finger.name().into())),
+            None => person.with(finger),
+        })
+    }
+
+    /// What to enrol of some `prints`, each with the fingers that it holds. A print of several fingers,
+    /// such as a ten-print card, is taken as it is. Otherwise they are the touches of one finger, which
+    /// must pass [the rules](Finger::enrol), and is called `name` or else what the first print calls it.
+    pub fn enrol(comparer: &Comparer, mut prints: Vec<Self>, name: Option<&str>) -> Result<Self> {
+        if prints.iter().any(|print| print.fingers.len() > 1) {
+            let is_alone = prints.len() == 1 && name.is_none();
+            return prints.pop().filter(|_| is_alone).ok_or(Error::CardNotAlone);
+        }
+        let finger = Finger::enrol(comparer, prints.iter().flat_map(Self::impressions).cloned().collect())?;
+        Ok(finger.named(name.unwrap_or(prints[0].fingers[0].name()))?.into())
+    }
+
+    /// The same person with `finger`, in place of any of that name.
+    pub fn with(mut self, finger: Finger) -> Result<Self> {
+        match self.fingers.iter().position(|own| own.name() == finger.name()) {
+            Some(place) => self.fingers[place] = finger,
+            None if self.fingers.len() < MAX_FINGERS => self.fingers.push(finger),
+            None => return Err(Error::FingerCount { most: MAX_FINGERS }),
+        }
+        Ok(self)
+    }
+
+    /// The same person without the finger of this `name`. `None` if that was their last.
+    pub fn without(mut self, name: &str) -> Result<Option<Self>> {
+        self.finger(name).ok_or_else(|| Error::UnknownFinger(name.into()))?;
+        self.fingers.retain(|finger| finger.name() != name);
+        Ok((!self.fingers.is_empty()).then_some(self))
     }
 
     /// The fingers, in the order of their enrolment. There is at least one.
@@ -92,10 +59,45 @@ impl Enrolment {
         &self.fingers
     }
 
+    /// The finger of this `name`.
+    pub fn finger(&self, name: &str) -> Option<&Finger> {
+        self.fingers.iter().find(|finger| finger.name() == name)
+    }
+
     /// Every impression of every finger.
     pub fn impressions(&self) -> impl Iterator<Item = &Template> {
         self.fingers.iter().flat_map(Finger::impressions)
     }
+
+    /// Whether any impression is not yet a full template of `model`.
+    #[doc(hidden)]
+    pub fn is_renewable(&self, model: ModelId) -> bool {
+        self.impressions().any(|stored| renewal::is_due(std::slice::from_ref(stored), model))
+    }
+
+    /// Decides whether `probe` is any of these fingers. Each is [scored by its best
+    /// impression](Comparer::rank), and the best of them takes a Bonferroni correction for their number.
+    pub fn verify(&self, comparer: &Comparer, probe: &Template, threshold: Threshold) -> Result<Comparison> {
+        Ok(self.best_finger(comparer, probe, threshold)?.1)
+    }
+
+    /// The finger that is most like `probe`, and the person's verdict.
+    pub(crate) fn best_finger(
+        &self,
+        comparer: &Comparer,
+        probe: &Template,
+        threshold: Threshold,
+    ) -> Result<(&Finger, Comparison)> {
+        let (place, best) =
+            comparer.rank(probe, self.fingers.iter().map(Finger::impressions), 1, threshold)?[0];
+        let score = (best.score - bonferroni_correction(self.fingers.len())).max(0.0);
+        Ok((&self.fingers[place], Comparison { is_match: score >= threshold.score(), score, ..best }))
+    }
+}
+
+/// By score, and then by cosine.
+pub(crate) fn likeness(a: &Comparison, b: &Comparison) -> Ordering {
+    a.score.total_cmp(&b.score).then(a.cosine.total_cmp(&b.cosine))
 }
 
 impl From<Finger> for Enrolment {
@@ -104,9 +106,9 @@ impl From<Finger> for Enrolment {
     }
 }
 
-/// One impression of one finger, as a gallery holds it.
+/// One impression of one finger with the default name.
 impl From<Template> for Enrolment {
     fn from(template: Template) -> Self {
-        Finger { impressions: vec![template] }.into()
+        Finger::from(template).into()
     }
 }

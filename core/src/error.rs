@@ -93,6 +93,52 @@ pub enum Error {
         /// The least that is enrolled.
         needed: u8,
     },
+    /// The touches of a finger would too often reject their owner.
+    #[error(
+        "the touches are too poor to recognise their owner, with a quality of {total} in all where {needed} is needed; add a touch, or capture touch {} again",
+        touch + 1
+    )]
+    PoorEnrolment {
+        /// The index of the poorest touch.
+        touch: usize,
+        /// The sum of their qualities.
+        total: u32,
+        /// The least that is enrolled.
+        needed: u32,
+    },
+    /// A finger's name is empty, too long, or holds a control character.
+    #[error("a finger's name must have 1 to {most} bytes of UTF-8, and no control characters")]
+    InvalidFingerName {
+        /// The limit.
+        most: usize,
+    },
+    /// A print of several fingers came with other prints, or with one finger's name.
+    #[error("a print holds several fingers under names of their own; enrol it alone, with no finger's name")]
+    CardNotAlone,
+    /// A person would have no finger, or too many.
+    #[error("a person has 1 to {most} fingers; remove one before adding another")]
+    FingerCount {
+        /// The limit.
+        most: usize,
+    },
+    /// A person has no finger of this name.
+    #[error("this person has no finger named {0:?}")]
+    UnknownFinger(String),
+    /// A person already has a finger of this name.
+    #[error("this person already has a finger named {0:?}; give another name, or ask to replace it")]
+    FingerTaken(String),
+    /// Another person is enrolled with this finger.
+    #[error("this finger is already enrolled as {id:?}; remove it there, or allow the duplicate")]
+    DuplicateFinger {
+        /// That person.
+        id: String,
+    },
+    /// Too many attempts have failed.
+    #[error("too many attempts have failed; try again in {} s", retry_after_ms.div_ceil(1000))]
+    Throttled {
+        /// How long is left.
+        retry_after_ms: u32,
+    },
     /// The touches of an enrolment are not all of one finger.
     #[error(
         "touch {} does not look like the same finger as the rest; capture it again, with one finger placed as before",
@@ -108,11 +154,12 @@ pub enum Error {
     /// An id is empty or too long; this holds its length.
     #[error("an id must have 1 to 255 bytes of UTF-8, not {0}")]
     InvalidId(usize),
-    /// An id could be taken for that of one finger of a hand, or leaves no room for those.
-    #[error(
-        "the id {0:?} ends as those of a hand's fingers do, or is over 253 bytes and so too long for a hand"
-    )]
-    ReservedId(String),
+    /// A valid id is more than this store can hold; this holds the cause.
+    #[error("this gallery cannot hold the id: {0}")]
+    UnstorableId(&'static str),
+    /// Nobody is enrolled under an id.
+    #[error("{0:?} is not enrolled; enrol it first")]
+    UnknownId(String),
     /// A gallery never replaces an entry.
     #[error("the id {0:?} is taken; remove that entry first, or give another id")]
     DuplicateId(String),
@@ -137,6 +184,16 @@ impl Error {
         Self::InvalidGallery(format!("its copy of model {model} is damaged; supply that model"))
     }
 
+    /// The index of the touch to capture again, if an enrolment was refused for one.
+    pub fn touch(&self) -> Option<usize> {
+        match *self {
+            Self::PoorQuality { touch, .. }
+            | Self::PoorEnrolment { touch, .. }
+            | Self::DifferentFingers { touch } => Some(touch),
+            _ => None,
+        }
+    }
+
     /// A name for the kind of failure that stays the same from release to release.
     pub fn code(&self) -> &'static str {
         match self {
@@ -157,12 +214,19 @@ impl Error {
             Self::ModelMismatch { .. } => "model-mismatch",
             Self::InvalidModel(_) => "invalid-model",
             Self::InvalidThreshold(_) => "invalid-threshold",
-            Self::TouchCount { .. } => "invalid-argument",
-            Self::PoorQuality { .. } => "poor-quality",
+            Self::TouchCount { .. } | Self::InvalidFingerName { .. } | Self::CardNotAlone => {
+                "invalid-argument"
+            }
+            Self::PoorQuality { .. } | Self::PoorEnrolment { .. } => "poor-quality",
+            Self::FingerCount { .. } => "too-many-fingers",
+            Self::UnknownFinger(_) => "unknown-finger",
+            Self::UnknownId(_) => "unknown-id",
+            Self::DuplicateFinger { .. } => "duplicate-finger",
+            Self::Throttled { .. } => "throttled",
             Self::DifferentFingers { .. } => "different-fingers",
             Self::InvalidGallery(_) => "invalid-gallery",
-            Self::InvalidId(_) | Self::ReservedId(_) => "invalid-id",
-            Self::DuplicateId(_) => "duplicate-id",
+            Self::InvalidId(_) | Self::UnstorableId(_) => "invalid-id",
+            Self::DuplicateId(_) | Self::FingerTaken(_) => "duplicate-id",
             Self::Storage(_) | Self::Replaced | Self::Database(_) => "storage-failed",
             Self::Device(_) => "device-failed",
         }

@@ -6,7 +6,7 @@
 
 use std::iter::once;
 
-use crate::enrolment::MAX_TOUCHES;
+use crate::finger::MAX_TOUCHES;
 use crate::{Comparer, Finger, ModelId, Template, Threshold};
 
 /// An impostor's touch would stay for good, so it must be ten times as unlikely as a false match.

@@ -2,7 +2,8 @@
 
 use serde::Serialize;
 
-use crate::{Comparer, Comparison, Damage, Result, Shortlist, Store, Template, Threshold};
+use crate::enrolment::likeness;
+use crate::{Comparer, Comparison, Damage, Enrolment, Result, Shortlist, Store, Template, Threshold};
 
 /// Entries ranked by their cells, however few are asked for.
 const FEWEST_RANKED: usize = 50;
@@ -74,8 +75,14 @@ impl Shortlist {
         top: usize,
         threshold: Threshold,
     ) -> Result<Vec<Hit>> {
-        let candidates = self.entries.iter().map(|(_, enrolment)| enrolment.impressions());
-        let ranked = comparer.rank(probe, candidates, self.among, threshold)?.into_iter().take(top);
-        Ok(ranked.map(|(index, comparison)| Hit { id: self.entries[index].0.clone(), comparison }).collect())
+        probe.check_model(comparer.model())?;
+        let hit = |(id, person): &(String, Enrolment)| {
+            let comparison = person.verify(comparer, probe, threshold.among(self.among))?;
+            Ok(Hit { id: id.clone(), comparison })
+        };
+        let mut hits = self.entries.iter().map(hit).collect::<Result<Vec<_>>>()?;
+        hits.sort_by(|a, b| likeness(&b.comparison, &a.comparison));
+        hits.truncate(top);
+        Ok(hits)
     }
 }

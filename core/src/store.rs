@@ -2,7 +2,32 @@
 
 use std::collections::HashMap;
 
-use crate::{Damage, Enrolment, Error, ModelId, Result, Template};
+use crate::{Comparer, Damage, Enrolment, Error, ModelId, Result, Template, Threshold};
+
+/// People by their ids, each with their fingers or with what is wrong.
+pub type People = HashMap<String, std::result::Result<Enrolment, Damage>>;
+
+/// From what can be read of a person to what is to be stored. `None` is nobody.
+pub type Edit<'a> = dyn FnMut(Option<Enrolment>) -> Result<Option<Enrolment>> + 'a;
+
+/// Fingers that are being enrolled. Updates whose claims conflict take turns, so that the later one
+/// finds the earlier one's finger when it looks for a duplicate.
+pub struct Claim<'a> {
+    /// The new fingers.
+    pub fingers: &'a Enrolment,
+    /// Of the store's model.
+    pub comparer: &'a Comparer,
+    /// At which two touches are of one finger.
+    pub threshold: Threshold,
+}
+
+impl Claim<'_> {
+    /// Whether any of another claim's `touches` is of these fingers.
+    pub fn conflicts_with(&self, touches: &[Template]) -> bool {
+        let is_match = |touch| self.fingers.verify(self.comparer, touch, self.threshold);
+        touches.iter().any(|touch| is_match(touch).is_ok_and(|verdict| verdict.is_match))
+    }
+}
 
 /// The entries that a store offers for ranking.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -30,14 +55,20 @@ pub trait WritableStore: Store {
     /// The file of the model that made the entries, with its score scale.
     fn model_file(&self) -> Result<Vec<u8>>;
 
-    /// The number of entries.
+    /// The number of people.
     fn count(&self) -> Result<usize>;
 
-    /// Those of `ids` that are there, each with its template or what is wrong with it.
-    fn get(&self, ids: &[&str]) -> Result<HashMap<String, std::result::Result<Template, Damage>>>;
+    /// The first `limit` ids that come `after` this one, in an order of the store's own.
+    fn ids(&self, after: &str, limit: usize) -> Result<Vec<String>>;
 
-    /// Adds all of `entries` or, on any failure, none. They are durable when this returns.
-    fn add(&self, entries: &[(String, Template)]) -> Result<()>;
+    /// Those of `ids` that are there.
+    fn get(&self, ids: &[&str]) -> Result<People>;
+
+    /// Adds all of `people` or, on any failure, none. They are durable when this returns.
+    fn add(&self, people: &[(String, Enrolment)]) -> Result<()>;
+
+    /// Changes one person durably, in one step. `edit` may search the store, and may not change it.
+    fn update(&self, id: &str, claim: Option<&Claim>, edit: &mut Edit) -> Result<()>;
 
     /// Erases all of `ids` that are there or none of them, and returns those that were.
     fn remove(&self, ids: &[&str]) -> Result<Vec<String>>;

@@ -2,4 +2,4 @@
 
 mod postgres;
 
-pub use self::postgres::{Address, Connection, PostgresGallery};
+pub use self::postgres::{Address, Connection, Database, PostgresGallery};

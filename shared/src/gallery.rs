@@ -2,11 +2,14 @@
 
 use std::io::Write;
 
-use ridgeprint_core::{GalleryFile, Store, WritableStore, search};
+use ridgeprint_core::{GalleryFile, Store, WritableStore, duplicates, enrol, person, remove_finger, search};
 
-use crate::{Damage, Engine, Error, Hit, Model, ModelId, Result, Storage, Template, Threshold};
+use crate::{
+    Comparison, Damage, Duplicate, Engine, EnrolOptions, Enrolment, Error, Hit, Model, ModelId, Result,
+    Storage, Template, Threshold,
+};
 
-/// Templates under ids, with the model that made them. Nothing in it is encrypted.
+/// People under ids, with the model that made them. Nothing in it is encrypted.
 ///
 /// Any number of threads may use it at once. Each call sees what any process committed before it.
 pub struct Gallery<S> {
@@ -34,7 +37,7 @@ impl<S: Storage> Gallery<S> {
         Self { on_damage: Box::new(report), ..self }
     }
 
-    /// The number of entries; the last that was seen, if the storage fails.
+    /// The number of people; the last that was seen, if the storage fails.
     pub fn len(&self) -> usize {
         self.file.count().unwrap_or_else(|_| self.file.last_count())
     }
@@ -59,20 +62,78 @@ impl<S: Storage> Gallery<S> {
         self.file.into_storage()
     }
 
-    /// The template stored under `id`.
+    /// The first template of the person under `id`.
     pub fn get(&self, id: &str) -> Result<Option<Template>> {
-        let found = self.file.get(&[id])?.remove(id).transpose();
-        found.map_err(|damage| Error::InvalidGallery(format!("{damage}; remove it, and add it again")))
+        Ok(self.person(id)?.and_then(|person| person.impressions().next().cloned()))
     }
 
-    /// Adds all of `entries` or, on any failure, none. They are durable when this returns.
+    /// The fingers of the person under `id`.
+    pub fn person(&self, id: &str) -> Result<Option<Enrolment>> {
+        match person(&self.file, id) {
+            Err(Error::UnknownId(_)) => Ok(None),
+            found => found.map(Some),
+        }
+    }
+
+    /// Everybody's id, in order.
+    pub fn ids(&self) -> Result<Vec<String>> {
+        self.file.ids("", usize::MAX)
+    }
+
+    /// Adds a person of one print for each of `entries` or, on any failure, none. They are durable when
+    /// this returns. It does not look for duplicates.
     pub fn add(&self, entries: &[(String, Template)]) -> Result<()> {
-        self.file.add(entries)
+        self.add_people(
+            &entries.iter().map(|(id, print)| (id.clone(), print.clone().into())).collect::<Vec<_>>(),
+        )
     }
 
-    /// Erases the entry under `id`, and says whether there was one.
+    /// The same for people of any number of fingers.
+    pub fn add_people(&self, people: &[(String, Enrolment)]) -> Result<()> {
+        self.file.add(people)
+    }
+
+    /// Gives a [`Finger`](crate::Finger), or several, to the person under `id`, who is new or keeps their
+    /// others. By default, it refuses a finger that another person has.
+    pub fn enrol(
+        &self,
+        engine: &Engine,
+        id: &str,
+        fingers: impl Into<Enrolment>,
+        options: EnrolOptions,
+    ) -> Result<Enrolment> {
+        enrol(&self.file, engine.comparer(), id, &fingers.into(), options)
+    }
+
+    /// Erases the person under `id`, and says whether there was one.
     pub fn remove(&self, id: &str) -> Result<bool> {
         Ok(!self.file.remove(&[id])?.is_empty())
+    }
+
+    /// Erases one finger, and returns what is left. A person goes with their last finger.
+    pub fn remove_finger(&self, id: &str, name: &str) -> Result<Option<Enrolment>> {
+        remove_finger(&self.file, id, name)
+    }
+
+    /// Decides whether `probe` is any finger of the person under `id`.
+    pub fn verify(
+        &self,
+        engine: &Engine,
+        id: &str,
+        probe: &Template,
+        threshold: Threshold,
+    ) -> Result<Comparison> {
+        person(&self.file, id)?.verify(engine.comparer(), probe, threshold)
+    }
+
+    /// The pairs of people who share a finger, the surest first.
+    pub fn duplicates(&self, engine: &Engine, threshold: Threshold) -> Result<Vec<Duplicate>>
+    where
+        S: Send + Sync,
+    {
+        let found = duplicates(&self.file, engine.comparer(), threshold)?;
+        found.damage.iter().for_each(&self.on_damage);
+        Ok(found.pairs)
     }
 
     /// The `top` entries most like `probe`, the best first. `engine` must run the gallery's model.

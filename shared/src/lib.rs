@@ -44,6 +44,6 @@ pub use photo::{Assessment, Fingertip};
 #[cfg(not(target_arch = "wasm32"))]
 pub use ridgeprint_core::Disk;
 pub use ridgeprint_core::{
-    Comparer, Comparison, Damage, Dpi, Error, Hit, Minutia, ModelId, PhotoAdvice, Result, Storage, Template,
-    Threshold,
+    Comparer, Comparison, Damage, Dpi, Duplicate, EnrolOptions, Enrolment, Error, Finger, Hit, Minutia,
+    ModelId, PhotoAdvice, Result, Storage, Template, Threshold,
 };

@@ -29,6 +29,9 @@ export type ErrorCode =
   | "invalid-id"
   | "duplicate-id"
   | "unknown-id"
+  | "duplicate-finger"
+  | "unknown-finger"
+  | "too-many-fingers"
   | "poor-quality"
   | "different-fingers"
   | "throttled"
@@ -42,6 +45,13 @@ export type ErrorCode =
   | "storage-unavailable"
   | "storage-full"
   | "storage-failed"
+  | "unauthorized"
+  | "forbidden"
+  | "not-found"
+  | "request-too-large"
+  | "rate-limited"
+  | "timed-out"
+  | "server-unavailable"
   | "aborted"
   | "closed"
   | "disposed"
@@ -53,11 +63,14 @@ export interface Failure {
   message: string;
   touch?: number | undefined;
   reason?: PhotoReason | undefined;
+  id?: string | undefined;
+  retryAfterMs?: number | undefined;
 }
 
 interface Details extends ErrorOptions {
   touch?: number | undefined;
   reason?: PhotoReason | undefined;
+  id?: string | undefined;
   retryAfterMs?: number | undefined;
 }
 
@@ -69,6 +82,8 @@ export class RidgeprintError extends Error {
   readonly touch: number | undefined;
   /** For a photo that was refused: what to do about it. */
   readonly reason: PhotoReason | undefined;
+  /** With `duplicate-finger`: who has that finger. */
+  readonly id: string | undefined;
   /** With `throttled`: how long until the next attempt is allowed. */
   readonly retryAfterMs: number | undefined;
 
@@ -77,6 +92,7 @@ export class RidgeprintError extends Error {
     this.code = code;
     this.touch = details?.touch;
     this.reason = details?.reason;
+    this.id = details?.id;
     this.retryAfterMs = details?.retryAfterMs;
   }
 }

@@ -1,4 +1,6 @@
 export type { Bytes } from "./bytes.js";
+export { createClient } from "./client/client.js";
+export type * from "./client/types.js";
 export type { Progress } from "./download.js";
 export { createEngine } from "./engine.js";
 export type { Engine, EngineOptions } from "./engine.js";
@@ -21,10 +23,17 @@ export type {
   Fingertip,
   GreyImage,
   Minutia,
+  Person,
   PhotoReason,
   Region,
 } from "./types.js";
-export type { Gallery, GalleryEntry, GalleryOptions } from "./gallery/types.js";
+export type {
+  Gallery,
+  GalleryEnrollOptions,
+  GalleryEntry,
+  GalleryOptions,
+  GalleryRemoveOptions,
+} from "./gallery/types.js";
 export type {
   CallOptions,
   CompareOptions,

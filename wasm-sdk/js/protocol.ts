@@ -2,7 +2,16 @@
 
 import type { Failure } from "./errors.js";
 import type { Source } from "./options.js";
-import type { Assessment, Backend, Candidate, Comparison, Findings, GreyImage, Region } from "./types.js";
+import type {
+  Assessment,
+  Backend,
+  Candidate,
+  Comparison,
+  Findings,
+  GreyImage,
+  Person,
+  Region,
+} from "./types.js";
 
 /** An image as bytes. A file states its own size, so it has zeros there. */
 export interface EncodedImage {
@@ -102,7 +111,24 @@ export interface Methods {
   ): Promise<{ model: string; size: number }>;
   /** Resolves to the gallery's new size. */
   addToGallery(handle: number, ids: string[], templates: Uint8Array): Promise<number>;
-  removeFromGallery(handle: number, id: string): Promise<{ found: boolean; size: number }>;
+  enrolInGallery(
+    handle: number,
+    id: string,
+    touches: Uint8Array,
+    rules: { finger: string | undefined; replace: boolean; allowDuplicate: boolean },
+  ): Promise<{ person: Person; size: number }>;
+  removeFromGallery(
+    handle: number,
+    id: string,
+    finger: string | undefined,
+  ): Promise<{ found: boolean; size: number }>;
+  listGallery(handle: number): Promise<[Person[], Found["damage"]]>;
+  verifyInGallery(
+    handle: number,
+    id: string,
+    probe: Uint8Array,
+    threshold: number | undefined,
+  ): Promise<Comparison>;
   searchGallery(
     handle: number,
     probe: Uint8Array,

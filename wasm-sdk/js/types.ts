@@ -104,3 +104,20 @@ export interface Findings {
 export interface Analysis extends Findings {
   template: Template;
 }
+
+/** A person in a gallery or on a server, with no template. */
+export interface Person {
+  id: string;
+  /** In the order of their enrolment. */
+  fingers: {
+    name: string;
+    /** How many different touches are stored. */
+    touches: number;
+    /** That of the best touch, from 0 to 100. */
+    quality: number;
+    /** Whether it is known only from minutiae records so far. */
+    due: boolean;
+  }[];
+  /** Whether any of the fingers is due. */
+  due: boolean;
+}

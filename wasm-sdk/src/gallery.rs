@@ -2,8 +2,11 @@
 
 use std::io;
 
-use ridgeprint::{Error, Model, Template};
-use ridgeprint_core::{GalleryFile, Storage, Store, WritableStore, search};
+use ridgeprint::{EnrolOptions, Enrolment, Error, Model, Template};
+use ridgeprint_core::{
+    GalleryFile, Storage, Store, Summary, WritableStore, enrol, for_each_page, person, remove_finger, renew,
+    renewal, search,
+};
 use wasm_bindgen::prelude::*;
 
 use crate::engine::Engine;
@@ -74,7 +77,7 @@ impl Gallery {
         Ok(Model::of_store(&self.0)?.to_bytes())
     }
 
-    /// The number of entries.
+    /// The number of people.
     pub fn size(&self) -> usize {
         self.0.last_count()
     }
@@ -85,12 +88,64 @@ impl Gallery {
         if ids.len() != templates.len() {
             return Err(Error::InvalidTemplate("there must be one for each id".into()).into());
         }
-        Ok(self.0.add(&ids.into_iter().zip(templates).collect::<Vec<_>>())?)
+        Ok(self
+            .0
+            .add(&ids.into_iter().zip(templates.into_iter().map(Enrolment::from)).collect::<Vec<_>>())?)
     }
 
-    /// Erases an entry, and says whether there was one.
-    pub fn remove(&self, id: &str) -> Result<bool, Failure> {
-        Ok(!self.0.remove(&[id])?.is_empty())
+    /// Gives a person a finger, whose `touches` are end to end, and returns their summary.
+    pub fn enrol(
+        &self,
+        engine: &Engine,
+        id: String,
+        touches: &[u8],
+        finger: Option<String>,
+        replace: bool,
+        allow_duplicate: bool,
+    ) -> Result<JsValue, Failure> {
+        let (comparer, prints) = (engine.0.comparer(), Template::all_from_bytes(touches)?);
+        let fingers =
+            Enrolment::enrol(comparer, prints.into_iter().map(Enrolment::from).collect(), finger.as_deref())?;
+        let options = EnrolOptions { replace, allow_duplicate, ..EnrolOptions::default() };
+        let person = enrol(&self.0, comparer, &id, &fingers, options)?;
+        Ok(to_js(&Summary::of(id, &person, comparer.model())))
+    }
+
+    /// Erases a person, or only one `finger`, and says whether that was there.
+    pub fn remove(&self, id: &str, finger: Option<String>) -> Result<bool, Failure> {
+        match finger.map(|name| remove_finger(&self.0, id, &name)) {
+            None => Ok(!self.0.remove(&[id])?.is_empty()),
+            Some(Err(Error::UnknownId(_) | Error::UnknownFinger(_))) => Ok(false),
+            Some(result) => Ok(result.map(|_| true)?),
+        }
+    }
+
+    /// Everybody's summary, and the damage that was passed over.
+    pub fn list(&self) -> Result<JsValue, Failure> {
+        let mut people = Vec::new();
+        let damage = for_each_page(&self.0, |page| {
+            people.extend(page.into_iter().map(|(id, person)| Summary::of(id, &person, self.0.model_id())));
+            Ok(())
+        })?;
+        Ok(to_js(&(people, damage)))
+    }
+
+    /// The verdict on one person.
+    pub fn verify(
+        &self,
+        engine: &Engine,
+        id: &str,
+        probe: &[u8],
+        threshold: Option<f32>,
+    ) -> Result<JsValue, Failure> {
+        let (person, probe, threshold) =
+            (person(&self.0, id)?, Template::from_bytes(probe)?, or_default(threshold)?);
+        let verdict = person.verify(engine.0.comparer(), &probe, threshold)?;
+        if renewal::is_confident(verdict.score, threshold, 1) {
+            // The verdict stands even if there is no room for its touch.
+            _ = renew(&self.0, engine.0.comparer(), (id, &person), &probe);
+        }
+        Ok(to_js(&verdict))
     }
 
     /// The `top` hits, and the damage that was passed over.

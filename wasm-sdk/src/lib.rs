@@ -18,7 +18,7 @@ fn report_panics() {
     std::panic::set_hook(Box::new(|panic| web_sys::console::error_1(&panic.to_string().into())));
 }
 
-/// A library error on its way to JavaScript, where it becomes `{ code, message, touch, reason }`.
+/// A library error on its way to JavaScript, where it becomes `{ code, message, touch, reason, id, retryAfterMs }`.
 pub struct Failure(Error);
 
 impl From<Error> for Failure {
@@ -30,18 +30,27 @@ impl From<Error> for Failure {
 impl From<Failure> for JsValue {
     fn from(Failure(error): Failure) -> Self {
         #[derive(Serialize)]
+        #[serde(rename_all = "camelCase")]
         struct Plain {
             code: &'static str,
             message: String,
             touch: Option<usize>,
             reason: Option<PhotoAdvice>,
+            id: Option<String>,
+            retry_after_ms: Option<u32>,
         }
-        let touch = match error {
-            Error::PoorQuality { touch, .. } | Error::DifferentFingers { touch } => Some(touch),
-            _ => None,
-        };
+        let id = if let Error::DuplicateFinger { id } = &error { Some(id.clone()) } else { None };
+        let retry_after_ms =
+            if let Error::Throttled { retry_after_ms } = error { Some(retry_after_ms) } else { None };
         let reason = if let Error::UnusablePhoto(advice) = error { Some(advice) } else { None };
-        to_js(&Plain { code: error.code(), message: error.to_string(), touch, reason })
+        to_js(&Plain {
+            code: error.code(),
+            message: error.to_string(),
+            touch: error.touch(),
+            reason,
+            id,
+            retry_after_ms,
+        })
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use clap::Args;
 use rayon::prelude::*;
-use ridgeprint::{Model, Template};
+use ridgeprint::{Enrolment, Model};
 use ridgeprint_core::{WritableStore, check_id};
 use ridgeprint_files::{self as files, Listing, progress};
 use serde::Serialize;
@@ -43,7 +43,7 @@ impl Index {
     pub fn run(self, options: &Options) -> Result<()> {
         let place = Place::parse(&self.gallery)?;
         let Listing { prints: paths, unread } = files::named_prints(&self.paths, true)?;
-        let mut store = place.open_if_present()?;
+        let mut store = place.open_if_present(Access::Change)?;
         let recogniser = match &store {
             Some(store) => Recogniser::for_store(&**store, options)?,
             None => Recogniser::new(options)?,
@@ -56,7 +56,7 @@ impl Index {
             let entry = |path: &PathBuf| {
                 let id = files::stem(path);
                 files::naming(path, || Ok(check_id(&id)?))?;
-                anyhow::Ok((id, recogniser.template(path)?))
+                anyhow::Ok((id, recogniser.person(path)?))
             };
             let report = |error: &anyhow::Error| bar.suspend(|| eprintln!("skipped {error:#}"));
             let entries: Vec<_> =
@@ -88,7 +88,7 @@ fn store_batch(
     place: &Place,
     store: &mut Option<Gallery>,
     model: &Model,
-    entries: Vec<(String, Template)>,
+    entries: Vec<(String, Enrolment)>,
     tally: &mut Tally,
 ) -> Result<()> {
     match store {
@@ -105,10 +105,14 @@ fn store_batch(
     }
 }
 
-fn add_new(store: &dyn WritableStore, mut entries: Vec<(String, Template)>, tally: &mut Tally) -> Result<()> {
+fn add_new(
+    store: &dyn WritableStore,
+    mut entries: Vec<(String, Enrolment)>,
+    tally: &mut Tally,
+) -> Result<()> {
     let stored = store.get(&entries.iter().map(|(id, _)| id.as_str()).collect::<Vec<_>>())?;
-    for (id, template) in entries.extract_if(.., |(id, _)| stored.contains_key(id)) {
-        if stored[&id].as_ref() == Ok(&template) {
+    for (id, person) in entries.extract_if(.., |(id, _)| stored.contains_key(id)) {
+        if stored[&id].as_ref() == Ok(&person) {
             tally.unchanged += 1;
             continue;
         }

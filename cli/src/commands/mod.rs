@@ -10,8 +10,11 @@ mod bench_search;
 mod calibrate;
 mod check;
 mod compare;
+mod copy;
 #[cfg(feature = "trainer")]
 mod devices;
+mod duplicates;
+mod enroll;
 #[cfg(feature = "trainer")]
 mod eval;
 mod extract;
@@ -20,6 +23,7 @@ mod gpu_check;
 mod index;
 #[cfg(feature = "trainer")]
 mod labelled;
+mod list;
 mod recogniser;
 mod remove;
 mod search;
@@ -29,6 +33,7 @@ mod synth;
 mod train;
 #[cfg(feature = "trainer")]
 mod train_finder;
+mod verify;
 
 use std::io::{ErrorKind, Write};
 use std::path::PathBuf;
@@ -63,7 +68,18 @@ enum Command {
     Index(index::Index),
     /// Find the entries of a gallery that are most like a print
     Search(search::Search),
-    /// Erase entries from a gallery
+    /// Give a finger to a person in a gallery, unless it is too poor or another person has it
+    #[command(alias = "enrol")]
+    Enroll(enroll::Enroll),
+    /// Decide whether a print is of a person in a gallery. Exits 0 for a match, 1 for none, 2 for an error
+    Verify(verify::Verify),
+    /// List the people in a gallery, with their fingers
+    List(list::List),
+    /// List the ids in a gallery that share a finger
+    Duplicates(duplicates::Duplicates),
+    /// Add everybody in one gallery to another, such as from a file to PostgreSQL
+    Copy(copy::CopyGallery),
+    /// Erase people from a gallery, or one finger of each
     Remove(remove::Remove),
     /// Read all of a gallery and name what is damaged. Exits 0 if it is whole, 1 if not, 2 for an error
     Check(check::Check),
@@ -148,6 +164,11 @@ impl Cli {
         match self.command {
             Command::Compare(command) => return command.run(options),
             Command::Check(command) => return command.run(options),
+            Command::Verify(command) => return command.run(options),
+            Command::Enroll(command) => command.run(options),
+            Command::List(command) => command.run(options),
+            Command::Duplicates(command) => command.run(options),
+            Command::Copy(command) => command.run(options),
             Command::Extract(command) => command.run(options),
             Command::Index(command) => command.run(options),
             Command::Search(command) => command.run(options),

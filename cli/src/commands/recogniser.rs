@@ -3,7 +3,9 @@
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use ridgeprint::{Analysis, Comparison, Dpi, Engine, Image, ImageSource, Model, Template, Threshold};
+use ridgeprint::{
+    Analysis, Comparison, Dpi, Engine, Enrolment, Image, ImageSource, Model, Template, Threshold,
+};
 use ridgeprint_core::WritableStore;
 use ridgeprint_files as files;
 
@@ -64,6 +66,11 @@ impl Recogniser {
 
     pub fn template(&self, path: &Path) -> Result<Template> {
         Ok(self.analyse(path)?.0)
+    }
+
+    /// The fingers in a file.
+    pub fn person(&self, path: &Path) -> Result<Enrolment> {
+        Ok(self.template(path)?.into())
     }
 
     /// Compares two templates that came from this recogniser.

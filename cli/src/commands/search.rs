@@ -8,7 +8,7 @@ use ridgeprint_core::{Found, Hit, search};
 
 use super::Options;
 use super::recogniser::Recogniser;
-use crate::store::{Access, Place};
+use crate::store::{Access, Place, warn_of};
 
 #[derive(Args)]
 pub struct Search {
@@ -28,7 +28,7 @@ impl Search {
         let (probe, comparer) = (recogniser.template(&self.image)?, recogniser.engine.comparer());
         let Found { hits, among: entries, damage } =
             search(&*store, comparer, &probe, self.top as usize, options.threshold)?;
-        damage.iter().for_each(|damage| eprintln!("warning: {damage}; see `ridgeprint check`"));
+        warn_of(&damage);
         options.print(&hits, || {
             let line = |Hit { id, comparison }: &Hit| {
                 let verdict = if comparison.is_match { "match" } else { "no match" };

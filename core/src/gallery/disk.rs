@@ -8,20 +8,34 @@ use std::path::{Path, PathBuf};
 use same_file::Handle;
 
 use super::{GalleryFile, Storage};
-use crate::{ModelId, Template, WritableStore};
+use crate::{Enrolment, ModelId, WritableStore};
 
 /// A file that one process may write while any number read it.
 pub struct Disk {
     handle: Handle,
     path: PathBuf,
-    /// Whether this keeps other writers out.
-    locked: bool,
+    mode: Mode,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Mode {
+    Reading,
+    /// It keeps other writers out while it makes a change.
+    Sharing,
+    /// It keeps them out until it is closed.
+    Locked,
 }
 
 impl Disk {
     /// Opens a file to search it. It never waits, and sees each change once that is committed.
     pub fn reading(path: &Path) -> Result<Self> {
-        Self::open(path, File::options().read(true), false)
+        Self::open(path, File::options().read(true), Mode::Reading)
+    }
+
+    /// Opens a file for a long while, as a service does. It sees other writers' changes, and holds
+    /// them off only during its own.
+    pub fn sharing(path: &Path) -> Result<Self> {
+        Self::open(path, File::options().read(true).write(true), Mode::Sharing)
     }
 
     /// Opens a file to check it, and holds off writers. If one has it, this calls `waiting` and
@@ -50,7 +64,7 @@ impl Disk {
     ) -> Result<Self> {
         let mut waiting = Some(waiting);
         loop {
-            let disk = Self::open(path, options, true)?;
+            let disk = Self::open(path, options, Mode::Locked)?;
             if try_lock(disk.file()) {
                 return Ok(disk);
             }
@@ -63,8 +77,8 @@ impl Disk {
         }
     }
 
-    fn open(path: &Path, options: &OpenOptions, locked: bool) -> Result<Self> {
-        Ok(Self { handle: Handle::from_file(options.open(path)?)?, path: std::path::absolute(path)?, locked })
+    fn open(path: &Path, options: &OpenOptions, mode: Mode) -> Result<Self> {
+        Ok(Self { handle: Handle::from_file(options.open(path)?)?, path: std::path::absolute(path)?, mode })
     }
 
     fn file(&self) -> &File {
@@ -79,7 +93,7 @@ impl GalleryFile<Disk> {
         path: &Path,
         model: ModelId,
         model_file: &[u8],
-        first: &[(String, Template)],
+        first: &[(String, Enrolment)],
         waiting: impl FnOnce(),
     ) -> crate::Result<Option<Self>> {
         let disk = Disk::writing(path, waiting)?;
@@ -93,6 +107,11 @@ impl GalleryFile<Disk> {
             Self::open_or_create(disk, model, model_file).and_then(|new| new.add(first).map(|()| new));
         if created.as_ref().is_err_and(|error| *error != crate::Error::Replaced) && !held.is_replaced() {
             _ = std::fs::remove_file(path);
+        }
+        // Flushing a file does not flush its name.
+        #[cfg(unix)]
+        if let Some(Ok(folder)) = held.path.parent().map(File::open) {
+            _ = folder.sync_all();
         }
         created.map(Some)
     }
@@ -132,7 +151,11 @@ impl Storage for Disk {
     }
 
     fn is_shared(&self) -> bool {
-        !self.locked
+        self.mode != Mode::Locked
+    }
+
+    fn file_to_lock(&self) -> Result<Option<File>> {
+        (self.mode == Mode::Sharing).then(|| self.file().try_clone()).transpose()
     }
 
     fn is_replaced(&self) -> bool {
@@ -140,7 +163,8 @@ impl Storage for Disk {
     }
 
     fn reopen(&mut self) -> Result<()> {
-        *self = Self::reading(&self.path)?;
+        *self =
+            if self.mode == Mode::Sharing { Self::sharing(&self.path) } else { Self::reading(&self.path) }?;
         Ok(())
     }
 }

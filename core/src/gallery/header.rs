@@ -3,12 +3,11 @@
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::Storage;
-use super::record::{RECORDS, Record};
+use super::record;
 use crate::index::block::{Bits, Column, KEYS, SLOTS};
 use crate::{Damage, Error, ModelId, Result};
 
 const MAGIC: &[u8; 4] = b"RPG\0";
-const VERSION: u32 = 2;
 /// Within one sector, so that a disk writes all of it or none.
 pub const HEADER_BYTES: usize = 52;
 const CHECKSUM_AT: usize = HEADER_BYTES - 4;
@@ -22,7 +21,7 @@ pub struct Header {
     pub model_bytes: u32,
     /// Slots ever filled.
     pub slots: usize,
-    /// Those of them that hold an entry.
+    /// People, each of whom fills one slot or more.
     pub entries: usize,
     /// Commits so far.
     pub generation: u32,
@@ -30,6 +29,8 @@ pub struct Header {
     pub checksums: Option<Checksums>,
     /// Whether the file has lost its end, so that `slots` counts only those that are left.
     pub is_cut: bool,
+    /// Whether its records have the short labels of versions 1 and 2.
+    pub is_narrow: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -63,8 +64,16 @@ impl Header {
 
     pub fn create(storage: &mut impl Storage, model: ModelId, model_file: &[u8]) -> Result<()> {
         let checksums = Some(Checksums { model: crc32fast::hash(model_file), index: 0 });
-        let begun =
-            Self { model, model_bytes: 0, slots: 0, entries: 0, generation: 0, checksums, is_cut: false };
+        let begun = Self {
+            model,
+            model_bytes: 0,
+            slots: 0,
+            entries: 0,
+            generation: 0,
+            checksums,
+            is_cut: false,
+            is_narrow: false,
+        };
         let finished = Self { model_bytes: model_file.len().try_into().map_err(|_| too_large())?, ..begun };
         for (at, bytes) in
             [(0, &begun.to_bytes()?[..]), (HEADER_BYTES, model_file), (0, &finished.to_bytes()?)]
@@ -92,8 +101,9 @@ impl Header {
         if header.end() <= size {
             return Ok(header);
         }
-        let (in_blocks, block_bytes) = (size.saturating_sub(header.offset(KEYS, 0)), RECORDS.end() as u64);
-        let in_last = ((in_blocks % block_bytes) as usize).saturating_sub(RECORDS.offset(0)) / RECORDS.width;
+        let records = header.records();
+        let (in_blocks, block_bytes) = (size.saturating_sub(header.offset(KEYS, 0)), records.end() as u64);
+        let in_last = ((in_blocks % block_bytes) as usize).saturating_sub(records.offset(0)) / records.width;
         let left =
             Self { slots: (in_blocks / block_bytes) as usize * SLOTS + in_last, is_cut: true, ..header };
         if left.end() <= size { Ok(left) } else { Err(cut_short()) }
@@ -120,7 +130,7 @@ impl Header {
         let [_, version, _, _, _, _, fields @ .., checksum] = words;
         let (model_bytes, slots, entries, generation, checksums) = match (version, fields) {
             (1, [model_bytes, _, slots, _, entries, _]) => (model_bytes, slots, entries, 0, None),
-            (VERSION, [model_bytes, model, slots, index, entries, generation]) => {
+            (2 | 3, [model_bytes, model, slots, index, entries, generation]) => {
                 (model_bytes, slots, entries, generation, Some(Checksums { model, index }))
             }
             _ => {
@@ -141,6 +151,7 @@ impl Header {
             generation,
             checksums,
             is_cut: false,
+            is_narrow: version < 3,
         })
     }
 
@@ -149,7 +160,8 @@ impl Header {
         let slots = self.slots.try_into().map_err(|_| too_large())?;
         let fields = [self.model_bytes, model, slots, index, self.entries as u32, self.generation];
         let fields = fields.map(u32::to_le_bytes);
-        let mut bytes = [&MAGIC[..], &VERSION.to_le_bytes(), &self.model.0, fields.as_flattened()].concat();
+        let version: u32 = if self.is_narrow { 2 } else { 3 };
+        let mut bytes = [&MAGIC[..], &version.to_le_bytes(), &self.model.0, fields.as_flattened()].concat();
         bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
         Ok(bytes)
     }
@@ -162,22 +174,27 @@ impl Header {
         Ok(if intact { Ok(bytes) } else { Err(Damage::Model) })
     }
 
-    pub fn read_record(&self, storage: &impl Storage, slot: usize) -> Result<Record> {
-        let mut record = [0; _];
-        storage.read(self.offset(RECORDS, slot), &mut record)?;
+    /// The last column of a block.
+    pub fn records(&self) -> Column {
+        if self.is_narrow { record::NARROW } else { record::WIDE }
+    }
+
+    pub fn read_record(&self, storage: &impl Storage, slot: usize) -> Result<Vec<u8>> {
+        let mut record = vec![0; self.records().width];
+        storage.read(self.offset(self.records(), slot), &mut record)?;
         Ok(record)
     }
 
     /// Where a slot's bytes in `column` start in the file.
     pub fn offset(&self, column: Column, slot: usize) -> u64 {
         let blocks_at = (HEADER_BYTES as u64 + u64::from(self.model_bytes)).next_multiple_of(PAGE_BYTES);
-        blocks_at + (slot / SLOTS) as u64 * RECORDS.end() as u64 + column.offset(slot) as u64
+        blocks_at + (slot / SLOTS) as u64 * self.records().end() as u64 + column.offset(slot) as u64
     }
 
     /// The length of the file.
     pub fn end(&self) -> u64 {
         match self.slots.checked_sub(1) {
-            Some(last) => self.offset(RECORDS, last) + RECORDS.width as u64,
+            Some(last) => self.offset(self.records(), last) + self.records().width as u64,
             None => HEADER_BYTES as u64 + u64::from(self.model_bytes),
         }
     }

@@ -8,26 +8,34 @@ mod mark;
 mod record;
 mod snapshot;
 mod storage;
+mod turn;
 mod writer;
 
-use std::collections::HashMap;
-use std::sync::{PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
+use std::sync::{Mutex, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
-use crate::{Damage, Error, ModelId, Result, Shortlist, Store, Template, WritableStore, finger_entries};
+use crate::{
+    Claim, Damage, Edit, Enrolment, Error, ModelId, People, Result, Shortlist, Store, Template, WritableStore,
+};
 use audit::Audit;
 #[cfg(not(target_arch = "wasm32"))]
 pub use disk::Disk;
 use header::Header;
 use snapshot::Snapshot;
 pub use storage::Storage;
+use turn::Turn;
 use writer::Writer;
 
-/// Templates under ids, with the model that made them. Nothing in it is encrypted.
+/// How often a read is made before its result is taken although another process got in its way.
+const MOST_READS: usize = 8;
+
+/// People under ids, with the model that made them. Nothing in it is encrypted.
 ///
 /// Any number of threads may search it at once. A change waits for them, and they for it.
 pub struct GalleryFile<S> {
     model: ModelId,
     state: RwLock<State<S>>,
+    /// Held from before a change reads anything until it is committed.
+    writers: Mutex<()>,
 }
 
 struct State<S> {
@@ -69,7 +77,7 @@ impl<S: Storage> GalleryFile<S> {
         if !state.storage.has_cheap_reads() {
             state.load()?;
         }
-        Ok(Self { model: state.header.model, state: RwLock::new(state) })
+        Ok(Self { model: state.header.model, state: RwLock::new(state), writers: Mutex::new(()) })
     }
 
     /// The number of entries when the file was last looked at.
@@ -105,14 +113,31 @@ impl<S: Storage> GalleryFile<S> {
         Ok(RwLockWriteGuard::downgrade(state))
     }
 
-    fn read<T>(&self, work: impl FnOnce(&S, &Header, &Snapshot) -> Result<T>) -> Result<T> {
-        let State { storage, header, snapshot } = &*self.latest(true)?;
-        work(storage, header, snapshot.as_ref().expect("it was asked for"))
+    fn read<T>(&self, work: impl Fn(&S, &Header, &Snapshot) -> Result<T>) -> Result<T> {
+        let mut reads = 0;
+        loop {
+            let State { storage, header, snapshot } = &*self.latest(true)?;
+            let snapshot = snapshot.as_ref().expect("it was asked for");
+            let result = work(storage, header, snapshot);
+            reads += 1;
+            // A person whom another process is changing would seem to be absent.
+            if !snapshot.is_overtaken() || reads == MOST_READS {
+                return result;
+            }
+        }
     }
 
-    fn change<T>(&self, work: impl FnOnce(&mut Writer<S>) -> Result<T>) -> Result<T> {
+    /// Holds off other writers, and no search.
+    fn turn(&self) -> Result<Turn<'_>> {
+        let own = self.writers.lock().unwrap_or_else(PoisonError::into_inner);
+        let file = self.latest(false)?.storage.file_to_lock()?;
+        Turn::take(own, file)
+    }
+
+    fn change<T>(&self, _: &Turn, work: impl FnOnce(&mut Writer<S>) -> Result<T>) -> Result<T> {
         let state = &mut *self.exclusive();
         state.catch_up()?;
+        state.notice_crashes()?;
         state.load()?;
         // It is put back only if it still describes the storage, so not after a panic either.
         let mut snapshot = state.snapshot.take().expect("it was just loaded");
@@ -156,6 +181,18 @@ impl<S: Storage> State<S> {
         Ok(())
     }
 
+    /// Another writer that was killed before its commit leaves the header as it was, and marks that
+    /// this one's commit would bring into force.
+    fn notice_crashes(&mut self) -> Result<()> {
+        if let Some(snapshot) = self.snapshot.as_mut().filter(|_| self.storage.is_shared()) {
+            snapshot.end_is_clean = false;
+            if !snapshot.has_stored_keys(&self.storage, &self.header)? {
+                self.snapshot = None;
+            }
+        }
+        Ok(())
+    }
+
     fn is_loaded(&self) -> bool {
         self.snapshot.as_ref().is_some_and(|snapshot| !snapshot.should_hold_embeddings())
     }
@@ -175,10 +212,7 @@ impl<S: Storage> Store for GalleryFile<S> {
     }
 
     fn shortlist(&self, probe: &Template, count: usize) -> Result<Shortlist> {
-        self.read(|storage, header, snapshot| {
-            let nearest = |finger: &Template| snapshot.shortlist(storage, header, finger, count);
-            finger_entries::shortlist(probe, nearest, |ids| snapshot.get(storage, header, ids))
-        })
+        self.read(|storage, header, snapshot| snapshot.shortlist(storage, header, probe, count))
     }
 }
 
@@ -192,18 +226,34 @@ impl<S: Storage> WritableStore for GalleryFile<S> {
         Ok(self.latest(false)?.header.entries)
     }
 
-    fn get(&self, ids: &[&str]) -> Result<HashMap<String, std::result::Result<Template, Damage>>> {
+    fn ids(&self, after: &str, limit: usize) -> Result<Vec<String>> {
+        self.read(|storage, header, snapshot| snapshot.ids(storage, header, after, limit))
+    }
+
+    fn get(&self, ids: &[&str]) -> Result<People> {
         self.read(|storage, header, snapshot| {
-            finger_entries::get(ids, |ids| snapshot.get(storage, header, ids))
+            let mut people = People::new();
+            for &id in ids {
+                people.extend(snapshot.person(storage, header, id)?.map(|read| (id.into(), read.whole(id))));
+            }
+            Ok(people)
         })
     }
 
-    fn add(&self, entries: &[(String, Template)]) -> Result<()> {
-        finger_entries::add(entries, |fingers| self.change(|writer| writer.add(fingers)))
+    fn add(&self, people: &[(String, Enrolment)]) -> Result<()> {
+        self.change(&self.turn()?, |writer| writer.replace(&[], people).map(drop))
+    }
+
+    /// Every update takes its turn, whatever it claims.
+    fn update(&self, id: &str, _: Option<&Claim>, edit: &mut Edit) -> Result<()> {
+        let turn = self.turn()?;
+        let stored = self.read(|storage, header, snapshot| snapshot.person(storage, header, id))?;
+        let edited = edit(stored.and_then(|read| read.readable))?.map(|person| (id.to_owned(), person));
+        self.change(&turn, |writer| writer.replace(&[id], edited.as_slice()).map(drop))
     }
 
     fn remove(&self, ids: &[&str]) -> Result<Vec<String>> {
-        finger_entries::remove(ids, |ids| self.change(|writer| writer.remove(ids)))
+        self.change(&self.turn()?, |writer| writer.replace(ids, &[]))
     }
 
     fn check(&self) -> Result<Vec<Damage>> {
@@ -215,6 +265,6 @@ impl<S: Storage> WritableStore for GalleryFile<S> {
     fn repair(&self, spare_model: &[u8]) -> Result<()> {
         // Damage may have come since the snapshot was loaded.
         self.exclusive().snapshot = None;
-        self.change(|writer| writer.repair(spare_model))
+        self.change(&self.turn()?, |writer| writer.repair(spare_model))
     }
 }

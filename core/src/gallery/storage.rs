@@ -1,5 +1,6 @@
 //! Where a gallery's bytes are kept.
 
+use std::fs::File;
 use std::io::{ErrorKind, Result};
 
 /// A file, or anything that acts as one. Reads and writes move every byte, or fail.
@@ -24,6 +25,11 @@ pub trait Storage {
     /// Whether another writer may commit changes while this is open.
     fn is_shared(&self) -> bool {
         false
+    }
+
+    /// The file to lock for each change, if this is [shared](Self::is_shared) and can be written.
+    fn file_to_lock(&self) -> Result<Option<File>> {
+        Ok(None)
     }
 
     /// Whether its name now leads to another file, or to none.

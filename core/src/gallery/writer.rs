@@ -5,6 +5,8 @@
 //! | Add at the end | Write the slots | |
 //! | Add in vacant slots | Mark them, then write them | Put the keys in place of the marks |
 //! | Remove | Mark the slots | Erase them, and the marks last |
+//!
+//! A person is changed by removing their rows and adding others in one commit.
 
 use std::collections::HashSet;
 
@@ -12,17 +14,23 @@ use super::Storage;
 use super::audit::Audit;
 use super::header::{Checksums, HEADER_BYTES, Header, slot_checksum, too_large};
 use super::mark::{MAX_GENERATION, Mark};
-use super::record::{self, RECORDS};
+use super::record::{self, Label, is_first};
 use super::snapshot::Snapshot;
 use crate::index::block::{Column, EMBEDDINGS, KEYS, SIGNS, SLOTS, VACANT, signs};
 use crate::template::Embedding;
-use crate::{Damage, Error, Result, Template, check_id};
+use crate::{Damage, Enrolment, Error, Result, rows};
 
 /// After an error, `snapshot` may no longer describe `storage`.
 pub struct Writer<'a, S> {
     pub storage: &'a mut S,
     pub header: &'a mut Header,
     pub snapshot: &'a mut Snapshot,
+}
+
+struct NewSlot {
+    key: u64,
+    embedding: Embedding,
+    record: Vec<u8>,
 }
 
 impl<S: Storage> Writer<'_, S> {
@@ -43,63 +51,82 @@ impl<S: Storage> Writer<'_, S> {
         Ok(())
     }
 
-    pub fn add(&mut self, entries: &[(String, Template)]) -> Result<()> {
-        let mut new = HashSet::new();
-        for (id, template) in entries {
-            check_id(id)?;
-            template.check_model(self.header.model)?;
-            if self.snapshot.slot_of(id).is_some() || !new.insert(record::key(id)) {
-                return Err(Error::DuplicateId(id.clone()));
-            }
+    /// Removes those of `gone` that are there and adds `people`, in one commit. Returns the removed ids.
+    pub fn replace(&mut self, gone: &[&str], people: &[(String, Enrolment)]) -> Result<Vec<String>> {
+        let (mut removed, mut old, mut asked) = (Vec::new(), Vec::new(), HashSet::new());
+        for &id in gone.iter().filter(|&&id| asked.insert(id)) {
+            let slots = self.snapshot.slots_of(id);
+            removed.extend((!slots.is_empty()).then(|| id.to_owned()));
+            old.extend(slots);
         }
+        old.sort_unstable();
+        let new = self.new_slots(people, &asked)?;
         let (index, end) = (&self.snapshot.index, self.header.slots);
-        let vacant =
-            (0..end).filter(|&slot| index.key(slot) == VACANT).take(end.saturating_sub(self.header.entries));
-        let slots: Vec<usize> = vacant.chain(end..).take(entries.len()).collect();
-        let (reused, appended) = slots.split_at(slots.partition_point(|&slot| slot < end));
-        let Some(&last) = slots.last() else { return Ok(()) };
-
-        self.mark(reused, true)?;
-        let record = |at: usize| record::write(&entries[at].0, &entries[at].1);
-        self.write(RECORDS, &slots, record)?;
-        self.write_embeddings(&slots, |at| entries[at].1.quantised_embedding())?;
-        self.write(KEYS, appended, |at| record::key(&entries[reused.len() + at].0).to_le_bytes())?;
-        // A file that was overwritten in place with a copy of itself keeps its header, and loses this.
-        if !self.header.read_record(self.storage, slots[0]).is_ok_and(|stored| stored[..] == record(0)) {
-            return Err(Error::Replaced);
+        let vacant = (0..end).filter(|&slot| index.key(slot) == VACANT).take(end - self.snapshot.rows);
+        let slots: Vec<usize> = vacant.chain(end..).take(new.len()).collect();
+        let reused = &slots[..slots.partition_point(|&slot| slot < end)];
+        if slots.is_empty() && old.is_empty() {
+            return Ok(removed);
         }
-        let checksum = slots.iter().zip(entries).fold(0, |checksum, (&slot, (id, template))| {
-            let signs = signs(&template.quantised_embedding().map(i8::cast_unsigned));
-            checksum ^ slot_checksum(slot, record::key(id), &signs)
-        });
-        let (slots_after, entries_after) = (end.max(last + 1), self.header.entries + entries.len());
-        self.commit(Header { slots: slots_after, entries: entries_after, ..self.toggled(checksum) })?;
 
-        slots
-            .iter()
-            .zip(entries)
-            .for_each(|(&slot, (id, template))| self.snapshot.insert(slot, id, template));
-        // The entries are stored now. If their marks stay, the next change replaces them.
+        let toggles = old.iter().map(|&slot| self.snapshot.checksum(slot)).chain(slots.iter().zip(&new).map(
+            |(&slot, NewSlot { key, embedding, .. })| {
+                slot_checksum(slot, *key, &signs(&embedding.map(i8::cast_unsigned)))
+            },
+        ));
+        let left = old.iter().filter(|&&slot| is_first(index.key(slot))).count();
+        let header = Header {
+            slots: slots.last().map_or(end, |last| end.max(last + 1)),
+            entries: self.header.entries.saturating_sub(left) + people.len(),
+            ..self.toggled(toggles.fold(0, |checksum, toggle| checksum ^ toggle))
+        };
+        self.mark(&old, false)?;
+        self.mark(reused, true)?;
+        self.fill(&slots, &new, reused.len())?;
+        self.commit(header)?;
+
+        self.snapshot.remove(&old, &removed);
+        self.snapshot
+            .insert(slots.iter().zip(&new).map(|(&slot, new)| (slot, new.key, &new.embedding)), people);
+        // The change is stored now. If marks stay, the next change replaces them.
         if self.write_keys(reused).is_err() {
             self.snapshot.marked = reused.to_vec();
         }
-        Ok(())
+        self.erase(&old)?;
+        Ok(removed)
     }
 
-    pub fn remove(&mut self, ids: &[&str]) -> Result<Vec<String>> {
-        let mut found: Vec<_> = ids.iter().filter_map(|&id| Some((self.snapshot.slot_of(id)?, id))).collect();
-        found.sort_unstable();
-        found.dedup();
-        let slots: Vec<usize> = found.iter().map(|&(slot, _)| slot).collect();
-        if !slots.is_empty() {
-            self.mark(&slots, false)?;
-            let checksum = slots.iter().fold(0, |checksum, &slot| checksum ^ self.snapshot.checksum(slot));
-            let entries = self.header.entries.saturating_sub(slots.len());
-            self.commit(Header { entries, ..self.toggled(checksum) })?;
-            found.iter().for_each(|&(slot, id)| self.snapshot.remove(slot, id));
-            self.erase(&slots)?;
+    /// What the rows of `people` put in their slots. Their ids must be free, or among those `gone`.
+    fn new_slots(&self, people: &[(String, Enrolment)], gone: &HashSet<&str>) -> Result<Vec<NewSlot>> {
+        let (mut new, mut keys) = (Vec::new(), HashSet::new());
+        for (id, person) in people {
+            let rows = rows::of(id, person, self.header.model)?;
+            let is_taken = !gone.contains(id.as_str()) && !self.snapshot.slots_of(id).is_empty();
+            for (row, number) in rows.iter().zip(0..) {
+                let (finger, impression) = (row.finger.as_str(), row.impression);
+                let label = Label { id, number, rows: rows.len() as u16, finger, impression };
+                if is_taken || !keys.insert(label.key()) {
+                    return Err(Error::DuplicateId(id.clone()));
+                }
+                let record = record::write(label, &row.template, self.header.records())?;
+                new.push(NewSlot {
+                    key: label.key(),
+                    embedding: *row.template.quantised_embedding(),
+                    record,
+                });
+            }
         }
-        Ok(found.into_iter().map(|(_, id)| id.to_owned()).collect())
+        Ok(new)
+    }
+
+    /// Writes `new` into `slots`, except for the keys of the first few, which are `marked`.
+    fn fill(&mut self, slots: &[usize], new: &[NewSlot], marked: usize) -> Result<()> {
+        self.write(self.header.records(), slots, |at| &new[at].record)?;
+        self.write_embeddings(slots, |at| &new[at].embedding)?;
+        self.write(KEYS, &slots[marked..], |at| new[marked + at].key.to_le_bytes())?;
+        // A file that was overwritten in place with a copy of itself keeps its header, and loses this.
+        let is_stored = |&slot| self.header.read_record(self.storage, slot).as_ref() == Ok(&new[0].record);
+        if slots.first().is_none_or(is_stored) { Ok(()) } else { Err(Error::Replaced) }
     }
 
     pub fn repair(&mut self, spare_model: &[u8]) -> Result<()> {
@@ -108,7 +135,12 @@ impl<S: Storage> Writer<'_, S> {
         if is_the_same && self.header.read_model(self.storage)?.is_err() {
             self.storage.write(HEADER_BYTES as u64, spare_model)?;
         }
-        self.rebuild(true)
+        self.rebuild(true)?;
+        for id in Audit::of(self.storage, self.header)?.incomplete {
+            let left = self.snapshot.person(self.storage, self.header, &id)?.and_then(|read| read.readable);
+            self.replace(&[&id], left.map(|left| (id.clone(), left)).as_slice())?;
+        }
+        Ok(())
     }
 
     /// Writes the index afresh where it disagrees with the records, and commits its count and checksums.
@@ -177,7 +209,8 @@ impl<S: Storage> Writer<'_, S> {
         if slots.is_empty() {
             return Ok(());
         }
-        self.write(RECORDS, slots, |_| [0; RECORDS.width])?;
+        let records = self.header.records();
+        self.write(records, slots, |_| vec![0; records.width])?;
         self.write_embeddings(slots, |_| &[0; _])?;
         self.storage.flush()?;
         self.write(KEYS, slots, |_| VACANT.to_le_bytes())

@@ -89,11 +89,26 @@ impl Index {
         &self,
         probe: &Embedding,
         count: usize,
+        fetch: impl FnMut(usize, &mut [u8; EMBEDDING_LEN]),
+    ) -> (Vec<usize>, Vec<usize>) {
+        let passed = scan::prefilter(&self.blocks, self.slots, probe, scan::to_pass(self.slots, count));
+        self.nearest_of(&passed, probe, count, fetch)
+    }
+
+    /// The same among the slots before `end`, of which only so many `pass` the prefilter.
+    pub fn nearest_before(&self, end: usize, probe: &Embedding, pass: usize, count: usize) -> Vec<usize> {
+        self.nearest_of(&scan::prefilter(&self.blocks, end, probe, pass), probe, count, |_, _| ()).0
+    }
+
+    fn nearest_of(
+        &self,
+        passed: &[usize],
+        probe: &Embedding,
+        count: usize,
         mut fetch: impl FnMut(usize, &mut [u8; EMBEDDING_LEN]),
     ) -> (Vec<usize>, Vec<usize>) {
         let (mut found, mut damaged, mut fetched) = (Vec::new(), Vec::new(), [0; EMBEDDING_LEN]);
-        let passed = scan::prefilter(&self.blocks, probe, count);
-        dispatch!(Level::new(), _ => for &slot in &passed {
+        dispatch!(Level::new(), _ => for &slot in passed {
             if self.signs_only {
                 fetch(slot, &mut fetched);
             }

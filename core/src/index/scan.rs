@@ -13,10 +13,16 @@ const COUNTED_SIGNS: usize = 280;
 /// The distance of a vacant slot, past any that an entry can have.
 const NEVER: u16 = EMBEDDING_LEN as u16 + 1;
 
-/// The slots whose signs agree best with the probe's: enough to hold its `count` nearest neighbours.
-pub fn prefilter(blocks: &[Vec<u8>], probe: &Embedding, count: usize) -> Vec<usize> {
-    let distances = dispatch!(Level::new(), _ => hamming_distances(blocks, probe));
-    let wanted = (distances.len() / PASSED_ONE_IN).max(FEWEST_PASSED).max(count.saturating_mul(8));
+/// How many of so many `slots` must pass for them to hold a probe's `count` nearest neighbours.
+pub fn to_pass(slots: usize, count: usize) -> usize {
+    (slots / PASSED_ONE_IN).max(FEWEST_PASSED).max(count.saturating_mul(8))
+}
+
+/// The `wanted` slots, of the first so many `slots`, whose signs agree best with the probe's.
+pub fn prefilter(blocks: &[Vec<u8>], slots: usize, probe: &Embedding, wanted: usize) -> Vec<usize> {
+    let blocks = &blocks[..slots.div_ceil(SLOTS)];
+    let mut distances = dispatch!(Level::new(), _ => hamming_distances(blocks, probe));
+    distances.truncate(slots);
     let limit = limit(&distances, wanted);
     (0..distances.len()).filter(|&slot| distances[slot] <= limit).collect()
 }

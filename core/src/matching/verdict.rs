@@ -33,7 +33,7 @@ impl Threshold {
 }
 
 /// The Bonferroni correction in points of score: what an impostor gains from having `count` tries.
-pub(super) fn bonferroni_correction(count: usize) -> f32 {
+pub(crate) fn bonferroni_correction(count: usize) -> f32 {
     10.0 * libm::log10f(count.max(1) as f32)
 }
 

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use proptest::prelude::*;
-use ridgeprint_core::{Damage, GalleryFile, Store, WritableStore};
+use ridgeprint_core::{Damage, Enrolment, Finger, GalleryFile, Store, WritableStore};
 
-use crate::{MODEL_FILE, contents, has_trace_of, holding, other, others, seeded};
+use crate::{Entries, MODEL_FILE, contents, has_trace_of, holding, other, others, seeded};
 
 // Where the first block's columns start, by docs/formats.md.
 const KEYS: usize = 4096;
@@ -13,11 +13,23 @@ const SIGNS: usize = KEYS + 1024 * 8;
 const EMBEDDINGS: usize = SIGNS + 1024 * 64;
 const RECORDS: usize = EMBEDDINGS + 1024 * 512;
 const RECORD: usize = 4352;
+const LABEL: usize = 256;
 
 const ENTRIES: usize = 10;
 
+/// A file of version 2, which is laid out as one of version 1.
+fn narrow(people: &Entries) -> Vec<u8> {
+    let mut bytes = holding(&[]).into_storage();
+    bytes[4] = 2;
+    let checksum = crc32fast::hash(&bytes[..48]);
+    bytes[48..52].copy_from_slice(&checksum.to_le_bytes());
+    let gallery = GalleryFile::open(bytes).unwrap();
+    gallery.add(people).unwrap();
+    gallery.into_storage()
+}
+
 fn whole() -> Vec<u8> {
-    holding(&others(0..ENTRIES as u64)).into_storage()
+    narrow(&others(0..ENTRIES as u64))
 }
 
 /// The same file as version 1 would have it.
@@ -124,8 +136,43 @@ fn a_removal_that_version_1_left_half_done_stays_removed_and_is_finished() {
     }
 }
 
+#[test]
+fn a_file_of_the_first_release_takes_fingers_unless_the_id_leaves_no_room_for_them() {
+    let (gallery, finger) = (opened(version_1(), |_| ()), Finger::from(other(50)).named("thumb").unwrap());
+    let add = |id: &str| {
+        gallery.update(id, None, &mut |stored| {
+            stored.map_or(Ok(finger.clone().into()), |person| person.with(finger.clone())).map(Some)
+        })
+    };
+    assert_eq!((add("3"), add(&"x".repeat(240))), (Ok(()), Ok(())));
+    assert_eq!(add(&"x".repeat(241)).unwrap_err().code(), "invalid-id");
+    let gallery = GalleryFile::open(gallery.into_storage()).unwrap();
+    assert_eq!(contents(&gallery)["3"], Enrolment::from(other(3)).with(finger).unwrap());
+    assert_eq!((gallery.count(), gallery.check()), (Ok(ENTRIES + 1), Ok(vec![])));
+}
+
 proptest! {
     #![proptest_config(seeded(300))]
+
+    #[test]
+    fn a_damaged_row_of_a_person_is_named_and_costs_only_its_own_touch(
+        row in 0..3usize,
+        at in prop_oneof![0..21usize, LABEL..RECORD],
+        flip in 1..=255u8,
+    ) {
+        let ann = |seeds: Vec<u64>| {
+            Enrolment::from(Finger::stored(seeds.into_iter().map(other).collect()).unwrap())
+        };
+        let bytes = narrow(&vec![("ann".into(), ann(vec![0, 1, 2]))]);
+        let gallery = opened(bytes, |bytes| bytes[RECORDS + row * RECORD + at] ^= flip);
+        let (damage, left) = (Damage::Entry(Some("ann".into())), ann((0..3).filter(|&seed| seed != row as u64).collect()));
+        prop_assert!(gallery.check().unwrap().contains(&damage) && met(&gallery).contains(&damage));
+        prop_assert_eq!(&contents(&gallery)["ann"], &left);
+        prop_assert_eq!(&gallery.get(&["ann"]).unwrap()["ann"], &Err(damage));
+        gallery.repair(&[]).unwrap();
+        prop_assert_eq!((gallery.check().unwrap(), gallery.count().unwrap()), (vec![], 1));
+        prop_assert_eq!(&gallery.get(&["ann"]).unwrap()["ann"], &Ok(left));
+    }
 
     #[test]
     fn any_damaged_byte_is_found_gives_no_false_entry_and_costs_at_most_its_own(
@@ -134,7 +181,7 @@ proptest! {
             KEYS..KEYS + ENTRIES * 8,
             SIGNS..SIGNS + ENTRIES * 64,
             EMBEDDINGS..EMBEDDINGS + ENTRIES * 512,
-            (0..ENTRIES, prop_oneof![0..2usize, 256..RECORD]).prop_map(|(slot, at)| RECORDS + slot * RECORD + at),
+            (0..ENTRIES, prop_oneof![0..2usize, LABEL..RECORD]).prop_map(|(slot, at)| RECORDS + slot * RECORD + at),
         ],
         flip in 1..=255u8,
     ) {
@@ -143,7 +190,7 @@ proptest! {
         let Ok(gallery) = GalleryFile::open(bytes) else { return if at < 52 { Ok(()) } else { Err(TestCaseError::fail("refused")) } };
         prop_assert_eq!(gallery.check().unwrap().len(), 1);
         let held = contents(&gallery);
-        prop_assert!(held.iter().all(|(id, template)| id.parse().is_ok_and(|seed| other(seed) == *template)));
+        prop_assert!(held.iter().all(|(id, template)| id.parse().is_ok_and(|seed| Enrolment::from(other(seed)) == *template)));
         prop_assert_eq!(held.len(), ENTRIES - usize::from(at >= RECORDS));
         prop_assert!(held.len() == ENTRIES || met(&gallery).len() == 1);
         gallery.repair(MODEL_FILE).unwrap();

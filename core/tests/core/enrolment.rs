@@ -54,11 +54,27 @@ fn a_poor_touch_and_a_wrong_number_of_them_are_refused() {
 }
 
 #[test]
-fn a_person_is_scored_by_their_best_impression_less_a_correction_for_all_of_them() {
-    let person = Enrolment::from(enrol(&["3_1"]).unwrap()).with(enrol(&["1_1", "1_2-rotated"]).unwrap());
-    let (probe, threshold) = (print("1_2"), Threshold::default());
-    let best = COMPARER.compare(&probe, &print("1_1"), threshold).unwrap().score;
-    let ranked = COMPARER.rank(&probe, [person.impressions()].into_iter(), 1, threshold).unwrap();
-    assert_eq!(person.fingers().len(), 2);
-    assert!((ranked[0].1.score - (best - 10.0 * 3f32.log10())).abs() < 1e-3);
+fn touches_that_are_too_poor_together_are_refused_and_a_repeat_adds_nothing() {
+    let poor = |name, quality| {
+        let mut bytes = print(name).to_bytes();
+        bytes[6] = quality;
+        Template::from_bytes(&resealed(bytes)).unwrap()
+    };
+    for touches in [vec![poor("1_1", 16)], vec![poor("1_1", 16); 3]] {
+        let refusal = Finger::enrol(&COMPARER, touches).unwrap_err();
+        assert_eq!((refusal.code(), refusal.touch()), ("poor-quality", Some(0)));
+    }
+    assert!(
+        Finger::enrol(&COMPARER, vec![poor("1_1", 16), poor("1_2", 16), poor("1_2-rotated", 16)]).is_ok()
+    );
+}
+
+#[test]
+fn a_person_is_scored_by_their_best_finger_less_a_correction_for_their_number() {
+    let (left, right) = (enrol(&["3_1"]).unwrap(), enrol(&["1_1"]).unwrap().named("right").unwrap());
+    let (person, probe) = (Enrolment::of(vec![left, right]).unwrap(), print("1_2"));
+    let best = COMPARER.compare(&probe, &print("1_1"), Threshold::default()).unwrap().score;
+    let verdict = |threshold| person.verify(&COMPARER, &probe, Threshold::new(threshold).unwrap()).unwrap();
+    assert!((verdict(40.0).score - (best - 3.01)).abs() < 0.01);
+    assert_eq!([best - 4.0, best - 2.0].map(|threshold| verdict(threshold).is_match), [true, false]);
 }

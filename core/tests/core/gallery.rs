@@ -27,15 +27,18 @@ fn a_refused_batch_adds_nothing() {
         (&"é".repeat(128), other(9), "invalid-id"),
         ("foreign", Template::from_bytes(&fixture("template.rpt")).unwrap(), "model-mismatch"),
     ] {
-        assert_eq!(gallery.add(&[("5".into(), other(5)), (id.into(), template)]).unwrap_err().code(), code);
+        assert_eq!(
+            gallery.add(&[("5".into(), other(5).into()), (id.into(), template.into())]).unwrap_err().code(),
+            code
+        );
     }
-    assert_eq!(gallery.get(&["1", "5"]).unwrap(), [("1".into(), Ok(other(1)))].into());
+    assert_eq!(gallery.get(&["1", "5"]).unwrap(), [("1".into(), Ok(other(1).into()))].into());
     assert_eq!(gallery.count(), Ok(2));
 }
 
 #[test]
 fn removing_an_entry_leaves_none_of_its_bytes() {
-    let bytes = holding(&[("somebody".into(), print("1_1"))]).into_storage();
+    let bytes = holding(&[("somebody".into(), print("1_1").into())]).into_storage();
     assert!(has_trace_of(&bytes, &print("1_1")));
     let gallery = GalleryFile::open(bytes).unwrap();
     assert_eq!([(); 2].map(|()| gallery.remove(&["somebody", "nobody", "somebody"]).unwrap().len()), [1, 0]);
@@ -132,8 +135,8 @@ proptest! {
         for (seed, (id, adding)) in (0..).zip(changes) {
             let id = id.to_string();
             if adding {
-                prop_assert_eq!(gallery.add(&[(id.clone(), other(seed))]).is_ok(), !expected.contains_key(&id));
-                expected.entry(id).or_insert(other(seed));
+                prop_assert_eq!(gallery.add(&[(id.clone(), other(seed).into())]).is_ok(), !expected.contains_key(&id));
+                expected.entry(id).or_insert(other(seed).into());
             } else {
                 prop_assert_eq!(gallery.remove(&[&id]).unwrap().len() == 1, expected.remove(&id).is_some());
             }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::io;
 
-use ridgeprint_core::{Error, GalleryFile, Result, Storage, WritableStore};
+use ridgeprint_core::{Enrolment, Error, Finger, GalleryFile, Result, Storage, WritableStore};
 
 use crate::{Entries, contents, has_trace_of, holding, noise, other, others, start};
 
@@ -87,10 +87,10 @@ fn survives(
             gallery.add(&[]).unwrap();
             assert_eq!((contents(&gallery), gallery.check().unwrap()), (held.clone(), vec![]));
             let left = gallery.into_storage();
-            for (id, template) in before.iter().chain(&after) {
+            for (id, person) in before.iter().chain(&after) {
                 assert_eq!(
-                    has_trace_of(&left, template),
-                    held.contains_key(id),
+                    person.impressions().any(|template| has_trace_of(&left, template)),
+                    held.get(id) == Some(person),
                     "{id} after {steps_left} steps"
                 );
             }
@@ -110,7 +110,7 @@ fn a_first_addition_that_is_cut_off_can_be_made_again() {
 fn an_addition_is_whole_or_absent_in_vacant_slots_and_new_ones() {
     let gallery = holding(&others(0..4));
     gallery.remove(&["0", "2"]).unwrap();
-    let kept = vec![("1".into(), other(1)), ("3".into(), other(3))];
+    let kept = vec![("1".into(), other(1).into()), ("3".into(), other(3).into())];
     let after = [kept.clone(), others(5..9)].concat();
     survives(&gallery.into_storage(), |gallery| gallery.add(&others(5..9)), kept, after);
 }
@@ -119,4 +119,17 @@ fn an_addition_is_whole_or_absent_in_vacant_slots_and_new_ones() {
 fn a_removal_is_whole_or_absent_and_its_count_is_right() {
     let remove = |gallery: GalleryFile<&mut Failing>| gallery.remove(&["0", "3", "4"]).map(drop);
     survives(&holding(&others(0..5)).into_storage(), remove, others(0..5), others(1..3));
+}
+
+#[test]
+fn a_person_is_changed_whole_or_not_at_all() {
+    let ann = |seeds: std::ops::Range<u64>| {
+        ("ann".to_owned(), Enrolment::from(Finger::stored(seeds.map(other).collect()).unwrap()))
+    };
+    let gallery = holding(&[others(0..2), vec![ann(10..12)]].concat());
+    gallery.remove(&["0"]).unwrap();
+    let change =
+        |gallery: GalleryFile<&mut Failing>| gallery.update("ann", None, &mut |_| Ok(Some(ann(20..23).1)));
+    let [before, after] = [10..12, 20..23].map(|seeds| [others(1..2), vec![ann(seeds)]].concat());
+    survives(&gallery.into_storage(), change, before, after);
 }

@@ -6,21 +6,23 @@ mod gallery;
 mod hands;
 mod interruption;
 mod matching;
+mod people;
 mod renewal;
 mod search;
 mod templates;
+mod throttle;
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use proptest::test_runner::{Config, RngSeed};
 use ridgeprint_core::matching::Measure;
-use ridgeprint_core::{Comparer, GalleryFile, Storage, Store, Template, WritableStore};
+use ridgeprint_core::{Comparer, Enrolment, GalleryFile, Storage, Store, Template, WritableStore};
 
 /// The core never looks inside a model's file.
 const MODEL_FILE: &[u8] = b"the model, with its score scale";
 
-type Entries = Vec<(String, Template)>;
+type Entries = Vec<(String, Enrolment)>;
 
 /// Property tests draw the same cases on every run.
 fn seeded(cases: u32) -> Config {
@@ -54,23 +56,22 @@ fn other(seed: u64) -> Template {
 }
 
 fn others(seeds: std::ops::Range<u64>) -> Entries {
-    seeds.map(|seed| (seed.to_string(), other(seed))).collect()
+    seeds.map(|seed| (seed.to_string(), other(seed).into())).collect()
 }
 
 fn start<S: Storage>(storage: S) -> ridgeprint_core::Result<GalleryFile<S>> {
     GalleryFile::open_or_create(storage, COMPARER.model(), MODEL_FILE)
 }
 
-fn holding(entries: &[(String, Template)]) -> GalleryFile<Vec<u8>> {
+fn holding(entries: &[(String, Enrolment)]) -> GalleryFile<Vec<u8>> {
     let gallery = start(Vec::new()).unwrap();
     gallery.add(entries).unwrap();
     gallery
 }
 
 /// Every entry that a search can reach.
-fn contents(store: &impl Store) -> BTreeMap<String, Template> {
-    let entries = store.shortlist(&other(0), 1 << 20).unwrap().entries.into_iter();
-    entries.map(|(id, enrolment)| (id, enrolment.impressions().next().unwrap().clone())).collect()
+fn contents(store: &impl Store) -> BTreeMap<String, Enrolment> {
+    store.shortlist(&other(0), 1 << 20).unwrap().entries.into_iter().collect()
 }
 
 /// Whether `bytes` hold any part of the embedding of `template`.

@@ -1,12 +1,17 @@
 use ridgeprint_core::vault::{Decrypted, VaultIndex};
-use ridgeprint_core::{Damage, Store, Template, Threshold, WritableStore, search};
+use ridgeprint_core::{Damage, Enrolment, Store, Template, Threshold, WritableStore, search};
 
 use crate::{COMPARER, holding, other, others, print};
+
+fn only(person: &Enrolment) -> &Template {
+    &person.fingers()[0].impressions()[0]
+}
 
 #[test]
 fn a_gallery_and_a_vault_with_the_same_entries_find_the_same() {
     let entries =
-        [others(0..3000), vec![("twin".into(), print("2_1")), ("Zoë".into(), print("1_1"))]].concat();
+        [others(0..3000), vec![("twin".into(), print("2_1").into()), ("Zoë".into(), print("1_1").into())]]
+            .concat();
     let (probe, threshold) = (print("1_2"), Threshold::default());
     let found = search(&holding(&entries), &COMPARER, &probe, 3, threshold).unwrap();
     assert_eq!(
@@ -19,13 +24,12 @@ fn a_gallery_and_a_vault_with_the_same_entries_find_the_same() {
     let mut index = VaultIndex::default();
     (0..)
         .zip(&entries)
-        .for_each(|(serial, (_, template))| index.insert(serial, &[*template.quantised_embedding()]));
+        .for_each(|(serial, (_, person))| index.insert(serial, &[*only(person).quantised_embedding()]));
     let mut vault =
         Decrypted { model: probe.model(), entries: Vec::new(), among: entries.len(), damage: Vec::new() };
-    for (id, template) in
-        index.to_decrypt(&probe, 3, false).into_iter().map(|serial| &entries[serial as usize])
+    for (id, person) in index.to_decrypt(&probe, 3, false).into_iter().map(|serial| &entries[serial as usize])
     {
-        vault.push(id.clone(), &template.to_bytes());
+        vault.push(id.clone(), &only(person).to_bytes());
     }
     assert_eq!(search(&vault, &COMPARER, &probe, 3, threshold).unwrap(), found);
 
@@ -41,7 +45,8 @@ fn a_gallery_and_a_vault_with_the_same_entries_find_the_same() {
 fn a_match_needs_ten_more_points_for_ten_times_the_entries() {
     let (finger, probe) = (print("1_1"), print("1_2"));
     let score = COMPARER.compare(&probe, &finger, Threshold::default()).unwrap().score;
-    let (threshold, gallery) = (Threshold::new(score - 15.0).unwrap(), holding(&[("finger".into(), finger)]));
+    let (threshold, gallery) =
+        (Threshold::new(score - 15.0).unwrap(), holding(&[("finger".into(), finger.into())]));
     for (more, expected) in [(0..9, true), (9..99, false)] {
         gallery.add(&others(more)).unwrap();
         let found = search(&gallery, &COMPARER, &probe, 1, threshold).unwrap();
@@ -66,7 +71,7 @@ fn entries_of_many_impressions_get_as_long_a_shortlist_as_single_prints() {
     let (mut index, entries) = (VaultIndex::default(), others(0..300));
     (0..)
         .zip(&entries)
-        .for_each(|(serial, (_, template))| index.insert(serial, &[*template.quantised_embedding(); 4]));
+        .for_each(|(serial, (_, person))| index.insert(serial, &[*only(person).quantised_embedding(); 4]));
     let serials: Vec<String> = index.to_decrypt(&other(7), 5, false).iter().map(u32::to_string).collect();
     let ids: Vec<String> =
         holding(&entries).shortlist(&other(7), 50).unwrap().entries.into_iter().map(|(id, _)| id).collect();

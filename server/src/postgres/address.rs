@@ -41,6 +41,7 @@ const SETTINGS: [(&str, &str); 26] = [
 const DEFAULT_HOSTS: &str = if cfg!(unix) { "/var/run/postgresql,/tmp" } else { "localhost" };
 
 /// The settings of a connection.
+#[derive(Clone)]
 pub struct Address(BTreeMap<&'static str, String>);
 
 pub(super) fn invalid(cause: impl std::fmt::Display) -> Error {

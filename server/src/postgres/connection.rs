@@ -31,6 +31,8 @@ pub struct Connection {
     pub(super) schema_name: String,
     /// The same, quoted for SQL.
     pub(super) schema: String,
+    pub(super) address: Address,
+    pub(super) is_locked: bool,
 }
 
 impl Connection {
@@ -54,10 +56,16 @@ impl Connection {
         let row = client.query_opt(SCHEMA, &[]).map_err(failed)?;
         let row =
             row.ok_or_else(|| Error::Database("the search_path names no schema for a gallery".into()))?;
-        Ok(Self { client, schema_name: row.get(0), schema: row.get(1) })
+        Ok(Self {
+            client,
+            schema_name: row.get(0),
+            schema: row.get(1),
+            address: address.clone(),
+            is_locked: false,
+        })
     }
 
-    /// Keeps other writers out until this connection ends. If one is at work, this calls `waiting`
+    /// Keeps other commands from writing until this connection ends. If one is at work, this calls `waiting`
     /// and blocks until it is done.
     pub fn lock(&mut self, waiting: impl FnOnce()) -> Result<()> {
         let key = format!("ridgeprint {}", self.schema_name);
@@ -66,6 +74,7 @@ impl Connection {
             waiting();
             self.client.execute("SELECT pg_advisory_lock(hashtext($1))", &[&key]).map_err(failed)?;
         }
+        self.is_locked = true;
         Ok(())
     }
 

@@ -1,41 +1,42 @@
 //! A gallery in PostgreSQL.
 
 mod address;
+mod claims;
 mod connection;
+mod database;
+mod nearest;
 mod password;
+mod rows;
 mod tables;
 mod tls;
 
-use std::collections::HashMap;
+use std::collections::HashSet;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use pgvector::HalfVector;
-use postgres::Client;
-use postgres::fallible_iterator::FallibleIterator;
+use postgres::{Client, Transaction};
 use ridgeprint::Model;
 use ridgeprint_core::{
-    Damage, Error, ModelId, Result, Shortlist, Store, Template, WritableStore, finger_entries,
+    Claim, Damage, Edit, Enrolment, Error, Finger, ModelId, People, Result, Shortlist, Store, Template,
+    WritableStore,
 };
 
 pub use address::Address;
 pub use connection::Connection;
-use tables::{StoredModel, Tables, checksum, entry, set_search_path, vector};
+pub use database::Database;
+use nearest::{Census, KeptCensus};
+use tables::{StoredModel, Tables, checksum};
 
-/// A row's embedding may be scaled and rounded, but must point this nearly as its template's does.
-const LEAST_AGREEMENT: f32 = 0.999;
-
-/// Templates under ids in one schema's tables, with the model that made them. Nothing is encrypted.
+/// People under ids in one schema's tables, with the model that made them. Nothing is encrypted.
+///
+/// Any number of threads and processes may use it at once.
 pub struct PostgresGallery {
+    database: Database,
     tables: Tables,
-    model: ModelId,
-    session: Mutex<Session>,
-}
-
-struct Session {
-    client: Client,
-    model: StoredModel,
-    /// Whether the tables have a checksum, or adding one has been tried.
-    is_upgraded: bool,
+    model_id: ModelId,
+    model: Mutex<StoredModel>,
+    census: KeptCensus,
+    /// The session that holds [`Connection::lock`], if one does.
+    _lock: Mutex<Option<Connection>>,
 }
 
 /// The driver's own message leaves its causes out.
@@ -44,7 +45,7 @@ fn causes(error: &postgres::Error) -> String {
     chain.map(ToString::to_string).collect::<Vec<_>>().join(": ")
 }
 
-fn failed(error: postgres::Error) -> Error {
+pub(crate) fn failed(error: postgres::Error) -> Error {
     Error::Database(causes(&error))
 }
 
@@ -57,145 +58,182 @@ impl PostgresGallery {
                 "the schema {schema} of this database holds no gallery; `ridgeprint index` starts one"
             )));
         }
-        let (tables, mut client) = (Tables::of(&connection), connection.client);
-        let model = tables.read_model(&mut client)?;
-        let pgvector = connection::pgvector_schema(&mut client)?;
-        set_search_path(&mut client, &format!("{}, {pgvector}", connection.schema))?;
-        // If the owner has added an HNSW index, its defaults would return too few rows.
-        client
-            .batch_execute("SET hnsw.ef_search = 400; SET hnsw.iterative_scan = relaxed_order")
-            .map_err(failed)?;
-        let session = Session { client, is_upgraded: model.checksum.is_some(), model };
-        Ok(Self { tables, model: session.model.id, session: Mutex::new(session) })
+        let tables = Tables::of(&connection);
+        let model = tables.read_model(&mut connection.client)?;
+        Ok(Self {
+            database: Database::of(&mut connection)?,
+            tables,
+            model_id: model.id,
+            model: Mutex::new(model),
+            census: KeptCensus::default(),
+            _lock: Mutex::new(connection.is_locked.then_some(connection)),
+        })
     }
 
-    /// Starts a gallery for `model` with its `first` entries. On any failure, nothing is made.
-    pub fn create(mut connection: Connection, model: &Model, first: &[(String, Template)]) -> Result<Self> {
+    /// Starts a gallery for `model` with its `first` people. On any failure, nothing is made.
+    pub fn create(mut connection: Connection, model: &Model, first: &[(String, Enrolment)]) -> Result<Self> {
         Tables::of(&connection).create(&mut connection, model, first)?;
         Self::open(connection)
     }
 
-    fn session(&self) -> MutexGuard<'_, Session> {
-        self.session.lock().unwrap_or_else(PoisonError::into_inner)
+    /// Its database, for what is kept beside it.
+    pub fn database(&self) -> &Database {
+        &self.database
     }
 
-    /// The session, with the first release's tables upgraded.
-    fn session_for_writing(&self) -> Result<MutexGuard<'_, Session>> {
-        let mut guard = self.session();
-        let session = &mut *guard;
-        if let (false, Ok(file)) = (session.is_upgraded, &session.model.file) {
-            self.tables.add_checksum(&mut session.client, file)?;
-            session.is_upgraded = true;
+    /// Migrates the first release's tables, which only their owner can do.
+    pub fn upgrade(&self) -> Result<()> {
+        if self.tables.has_people() {
+            return Ok(());
         }
-        Ok(guard)
+        self.tables.upgrade(&mut *self.database.writer()?)?;
+        self.add_checksum()
     }
 
-    fn nearest(&self, probe: &Template, count: usize) -> Result<Shortlist> {
-        let query = format!(
-            "SELECT id, template FROM {} ORDER BY embedding <=> $1::halfvec LIMIT $2",
-            self.tables.prints
-        );
-        let limit = i64::try_from(count).unwrap_or(i64::MAX);
-        let rows = self.session().client.query(&query, &[&vector(probe), &limit]).map_err(failed)?;
-        let mut shortlist = Shortlist { among: self.count()?, ..Shortlist::default() };
-        for row in &rows {
-            match entry(row, self.model)? {
-                (id, Ok(template)) => shortlist.entries.push((id, template.into())),
-                (_, Err(damage)) => shortlist.damage.push(damage),
-            }
+    /// Builds the index that searches of a large gallery use, if there is none. That may take minutes,
+    /// in which other calls work as before.
+    pub fn build_index(&self) -> Result<()> {
+        nearest::build_graph(&mut *self.database.writer()?, &self.tables)
+    }
+
+    fn model(&self) -> MutexGuard<'_, StoredModel> {
+        self.model.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The first release stored no checksum of the model.
+    fn add_checksum(&self) -> Result<()> {
+        if let StoredModel { file: Ok(file), checksum: stated @ None, .. } = &mut *self.model() {
+            self.tables.add_checksum(&mut *self.database.writer()?, file)?;
+            *stated = Some(checksum(file));
         }
-        Ok(shortlist)
+        Ok(())
     }
 
-    fn rows(&self, ids: &[&str]) -> Result<finger_entries::Stored> {
-        let query = format!("SELECT id, template FROM {} WHERE id = ANY($1)", self.tables.prints);
-        let rows = self.session().client.query(&query, &[&ids]).map_err(failed)?;
-        rows.iter().map(|row| entry(row, self.model)).collect()
+    /// Runs `work` in a transaction that has the people with these `ids` to itself.
+    fn change<T>(
+        &self,
+        client: &mut Client,
+        ids: &[&str],
+        work: impl FnOnce(&mut Transaction) -> Result<T>,
+    ) -> Result<T> {
+        let mut transaction = client.transaction().map_err(failed)?;
+        // PostgreSQL has room for only so many locks, so ids share 1,024. They are taken in order.
+        let lock = "SELECT pg_advisory_xact_lock('ridgeprint_prints'::regclass::oid::integer, key)
+            FROM (SELECT DISTINCT hashtext(id) & 1023 FROM unnest($1::text[]) AS id ORDER BY 1) AS keys (key)";
+        transaction.execute(lock, &[&rows::storable(ids)]).map_err(failed)?;
+        let result = work(&mut transaction)?;
+        transaction.commit().map_err(failed)?;
+        Ok(result)
     }
 
-    /// Each damaged row, with its template if only its embedding is wrong.
-    fn damaged_rows(&self, client: &mut Client) -> Result<Vec<(Damage, Option<Template>)>> {
-        let query = format!("SELECT id, template, embedding FROM {}", self.tables.prints);
-        let (mut rows, mut damaged) = (client.query_raw(&query, [0; 0]).map_err(failed)?, Vec::new());
-        while let Some(row) = rows.next().map_err(failed)? {
-            match entry(&row, self.model)? {
-                (_, Ok(template)) if row.try_get(2).is_ok_and(|stored| agrees(&stored, &template)) => {}
-                (id, Ok(template)) => damaged.push((Damage::Index(id), Some(template))),
-                (_, Err(damage)) => damaged.push((damage, None)),
-            }
-        }
-        Ok(damaged)
+    fn delete(&self, transaction: &mut Transaction, ids: &[&str]) -> Result<HashSet<String>> {
+        let delete = format!("DELETE FROM {} WHERE id = ANY($1) RETURNING id", self.tables.prints);
+        let rows = transaction.query(&delete, &[&rows::storable(ids)]).map_err(failed)?;
+        Ok(rows.iter().map(|row| row.get(0)).collect())
+    }
+
+    fn rewrite(&self, client: &mut Client, id: &str, edit: &mut Edit) -> Result<()> {
+        self.change(client, &[id], |transaction| {
+            let stored = rows::read(transaction, &self.tables, self.model_id, &[id])?.remove(id);
+            // Rows that an `add` has committed since must stay, and fail the insertion.
+            let gone = stored.as_ref().map(|_| id);
+            let edited = edit(stored.and_then(|read| read.readable))?.map(|person| (id.to_owned(), person));
+            self.delete(transaction, gone.as_slice())?;
+            rows::insert(transaction, &self.tables, self.model_id, edited.as_slice())
+        })
     }
 }
 
-fn agrees(stored: &HalfVector, template: &Template) -> bool {
-    let values = stored.as_slice().iter().map(|value| value.to_f32());
-    let dot: f32 = values.clone().zip(template.embedding()).map(|(a, b)| a * b).sum();
-    dot > LEAST_AGREEMENT * values.map(|value| value * value).sum::<f32>().sqrt()
+/// Whether the first release's tables can hold this person.
+fn is_one_print(person: &Enrolment) -> bool {
+    person.impressions().map(Template::finger_count).sum::<usize>() == 1
+        && person.finger(Finger::DEFAULT_NAME).is_some()
 }
 
 impl Store for PostgresGallery {
     fn model_id(&self) -> ModelId {
-        self.model
+        self.model_id
     }
 
     fn shortlist(&self, probe: &Template, count: usize) -> Result<Shortlist> {
-        finger_entries::shortlist(probe, |finger| self.nearest(finger, count), |ids| self.rows(ids))
+        let client = &mut *self.database.client()?;
+        let (census, mut ids) = (self.census.get(client, &self.tables)?, Vec::new());
+        for finger in probe.fingers() {
+            ids.extend(census.nearest(client, &self.tables, &finger, count)?);
+        }
+        let asked: Vec<&str> = ids.iter().map(String::as_str).collect();
+        let mut people = rows::read(client, &self.tables, self.model_id, &asked)?;
+        let mut shortlist = Shortlist { among: census.people, ..Shortlist::default() };
+        ids.iter().filter_map(|id| people.remove_entry(id)).for_each(|(id, read)| shortlist.push(id, read));
+        Ok(shortlist)
     }
 }
 
 impl WritableStore for PostgresGallery {
     fn model_file(&self) -> Result<Vec<u8>> {
-        self.session().model.file.clone().map_err(|_| Error::damaged_model(self.model))
+        self.model().file.clone().map_err(|_| Error::damaged_model(self.model_id))
     }
 
     fn count(&self) -> Result<usize> {
-        let row =
-            self.session().client.query_one(&format!("SELECT count(*) FROM {}", self.tables.prints), &[]);
-        Ok(row.map_err(failed)?.get::<_, i64>(0) as usize)
+        Ok(Census::take(&mut *self.database.client()?, &self.tables)?.people)
     }
 
-    fn get(&self, ids: &[&str]) -> Result<HashMap<String, std::result::Result<Template, Damage>>> {
-        finger_entries::get(ids, |ids| self.rows(ids))
+    fn ids(&self, after: &str, limit: usize) -> Result<Vec<String>> {
+        let query =
+            format!("SELECT DISTINCT id FROM {} WHERE id > $1 ORDER BY id LIMIT $2", self.tables.prints);
+        let (after, limit) = (after.split('\0').next(), i64::try_from(limit).unwrap_or(i64::MAX));
+        let rows = self.database.client()?.query(&query, &[&after, &limit]).map_err(failed)?;
+        Ok(rows.iter().map(|row| row.get(0)).collect())
     }
 
-    fn add(&self, entries: &[(String, Template)]) -> Result<()> {
-        self.tables.insert(&mut self.session_for_writing()?.client, self.model, entries)
+    fn get(&self, ids: &[&str]) -> Result<People> {
+        let people = rows::read(&mut *self.database.client()?, &self.tables, self.model_id, ids)?;
+        Ok(people.into_iter().map(|(id, read)| (id.clone(), read.whole(&id))).collect())
     }
 
-    fn remove(&self, ids: &[&str]) -> Result<Vec<String>> {
-        let delete = format!("DELETE FROM {} WHERE id = ANY($1) RETURNING id", self.tables.prints);
-        finger_entries::remove(ids, |ids| {
-            let rows = self.session_for_writing()?.client.query(&delete, &[&ids]).map_err(failed)?;
-            Ok(rows.iter().map(|row| row.get(0)).collect())
+    fn add(&self, people: &[(String, Enrolment)]) -> Result<()> {
+        self.add_checksum()?;
+        if !people.iter().all(|(_, person)| is_one_print(person)) {
+            self.upgrade()?;
+        }
+        // The primary key keeps this apart from other changes, with no lock to hold them up.
+        self.change(&mut *self.database.writer()?, &[], |transaction| {
+            rows::insert(transaction, &self.tables, self.model_id, people)
         })
     }
 
+    fn update(&self, id: &str, claim: Option<&Claim>, edit: &mut Edit) -> Result<()> {
+        self.upgrade()?;
+        let client = &mut *self.database.writer()?;
+        match claim {
+            Some(claim) => claims::holding(client, claim, |client| self.rewrite(client, id, edit)),
+            None => self.rewrite(client, id, edit),
+        }
+    }
+
+    fn remove(&self, ids: &[&str]) -> Result<Vec<String>> {
+        self.add_checksum()?;
+        let gone =
+            self.change(&mut *self.database.writer()?, ids, |transaction| self.delete(transaction, ids))?;
+        Ok(gone.into_iter().collect())
+    }
+
     fn check(&self) -> Result<Vec<Damage>> {
-        let client = &mut self.session().client;
+        let client = &mut *self.database.client()?;
         let model = self.tables.read_model(client)?.file.err();
-        Ok(model
-            .into_iter()
-            .chain(self.damaged_rows(client)?.into_iter().map(|(damage, _)| damage))
-            .collect())
+        Ok(model.into_iter().chain(rows::damage(client, &self.tables, self.model_id)?).collect())
     }
 
     fn repair(&self, spare_model: &[u8]) -> Result<()> {
-        let Session { client, model, .. } = &mut *self.session_for_writing()?;
-        let Tables { gallery, prints } = &self.tables;
-        let (reindex, delete) = (
-            format!("UPDATE {prints} SET embedding = $2 WHERE id = $1"),
-            format!("DELETE FROM {prints} WHERE id = $1"),
-        );
-        for (damage, template) in self.damaged_rows(client)? {
-            match template {
-                Some(template) => client.execute(&reindex, &[&damage.id(), &vector(&template)]),
-                None => client.execute(&delete, &[&damage.id()]),
-            }
-            .map_err(failed)?;
+        self.add_checksum()?;
+        let client = &mut *self.database.writer()?;
+        for damage in rows::damage(client, &self.tables, self.model_id)? {
+            damage.id().map_or(Ok(()), |id| self.rewrite(client, id, &mut Ok))?;
         }
+        let mut model = self.model();
         if model.file.is_err() && model.checksum == Some(checksum(spare_model)) {
-            client.execute(&format!("UPDATE {gallery} SET model = $1"), &[&spare_model]).map_err(failed)?;
+            let update = format!("UPDATE {} SET model = $1", self.tables.gallery);
+            client.execute(&update, &[&spare_model]).map_err(failed)?;
             model.file = Ok(spare_model.to_vec());
         }
         Ok(())

@@ -1,15 +1,17 @@
-//! A gallery's two tables: making them, and reading the model from them. `schema.sql` defines them.
+//! A gallery's tables: making and migrating them, and reading the model from them.
+
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use pgvector::HalfVector;
 use postgres::error::SqlState;
-use postgres::{Client, GenericClient, Row};
+use postgres::{Client, GenericClient};
 use ridgeprint::Model;
-use ridgeprint_core::{Damage, Error, ModelId, Result, Template, check_id, finger_entries};
+use ridgeprint_core::{Damage, Enrolment, Error, ModelId, Result, Template};
 
 use super::connection::{Connection, pgvector_schema};
-use super::failed;
+use super::{failed, rows};
 
-const VERSION: i32 = 1;
+const VERSION: i32 = 2;
 /// The identity of the model in a row's template, in SQL.
 const TEMPLATE_MODEL: &str = "substring(template FROM 9 FOR 16)";
 
@@ -17,6 +19,9 @@ const TEMPLATE_MODEL: &str = "substring(template FROM 9 FOR 16)";
 pub struct Tables {
     pub gallery: String,
     pub prints: String,
+    /// The index of the prints' signs, which may not exist.
+    pub graph: String,
+    has_people: AtomicBool,
 }
 
 /// The gallery's copy of its model.
@@ -36,14 +41,6 @@ pub fn vector(template: &Template) -> HalfVector {
     HalfVector::from_f32_slice(&template.quantised_embedding().map(f32::from))
 }
 
-/// The id and the template in the first two columns of `row`.
-pub fn entry(row: &Row, model: ModelId) -> Result<(String, std::result::Result<Template, Damage>)> {
-    let id: String = row.try_get(0).map_err(failed)?;
-    let template = row.try_get(1).ok().and_then(|bytes| Template::from_bytes(bytes).ok());
-    let template = template.filter(|template| template.model() == model);
-    Ok((id.clone(), template.ok_or(Damage::Entry(Some(id)))))
-}
-
 pub fn set_search_path(client: &mut impl GenericClient, path: &str) -> Result<()> {
     client.execute("SELECT set_config('search_path', $1, false)", &[&path]).map(drop).map_err(failed)
 }
@@ -53,7 +50,23 @@ impl Tables {
         Self {
             gallery: format!("{schema}.ridgeprint_gallery"),
             prints: format!("{schema}.ridgeprint_prints"),
+            graph: format!("{schema}.ridgeprint_prints_signs"),
+            has_people: true.into(),
         }
+    }
+
+    /// Whether they are past version 1, in which an id has one row.
+    pub fn has_people(&self) -> bool {
+        self.has_people.load(Ordering::Relaxed)
+    }
+
+    /// The prints with today's columns, to select from.
+    pub fn rows(&self) -> String {
+        if self.has_people() {
+            return self.prints.clone();
+        }
+        let added = "'default'::text AS finger, 0::smallint AS impression, 0::smallint AS number";
+        format!("(SELECT id, embedding, template, {added} FROM {}) AS prints", self.prints)
     }
 
     /// Makes the schema if need be, and the tables with their `first` entries, all or nothing.
@@ -61,9 +74,9 @@ impl Tables {
         &self,
         connection: &mut Connection,
         model: &Model,
-        first: &[(String, Template)],
+        first: &[(String, Enrolment)],
     ) -> Result<()> {
-        let Connection { client, schema, schema_name } = connection;
+        let Connection { client, schema, schema_name, .. } = connection;
         let mut transaction = client.transaction().map_err(failed)?;
         let exists =
             transaction.query_opt("SELECT FROM pg_namespace WHERE nspname = $1::text", &[schema_name]);
@@ -77,58 +90,47 @@ impl Tables {
         if current.get::<_, Option<&str>>(0) != Some(schema_name) {
             return Err(Error::Database(format!("permission denied for schema {schema}")));
         }
-        transaction.batch_execute(include_str!("schema.sql")).map_err(failed)?;
+        transaction
+            .batch_execute(concat!(include_str!("version-1.sql"), include_str!("version-2.sql")))
+            .map_err(failed)?;
         let file = model.to_bytes();
         let insert =
             format!("INSERT INTO {} (format_version, model, model_crc32) VALUES ($1, $2, $3)", self.gallery);
         transaction.execute(&insert, &[&VERSION, &file, &checksum(&file)]).map_err(failed)?;
-        self.insert(&mut transaction, model.id(), first)?;
+        rows::insert(&mut transaction, self, model.id(), first)?;
         transaction.commit().map_err(failed)
     }
 
-    pub fn insert(
-        &self,
-        client: &mut impl GenericClient,
-        model: ModelId,
-        entries: &[(String, Template)],
-    ) -> Result<()> {
-        finger_entries::add(entries, |fingers| self.insert_rows(client, model, fingers))
-    }
-
-    fn insert_rows(
-        &self,
-        client: &mut impl GenericClient,
-        model: ModelId,
-        entries: &[(String, Template)],
-    ) -> Result<()> {
-        for (id, template) in entries {
-            check_id(id)?;
-            template.check_model(model)?;
-        }
-        let columns = entries.iter().map(|(id, template)| (id, vector(template), template.to_bytes()));
-        let (ids, vectors, templates): (Vec<_>, Vec<_>, Vec<_>) = columns.collect();
-        let insert = format!(
-            "INSERT INTO {} (id, embedding, template) SELECT * FROM unnest($1::text[], $2::halfvec[], $3::bytea[])
-            ON CONFLICT (id) DO NOTHING RETURNING id",
-            self.prints
-        );
-        let mut transaction = client.transaction().map_err(failed)?;
-        let rows = transaction.query(&insert, &[&ids, &vectors, &templates]).map_err(failed)?;
-        let mut added: std::collections::HashSet<&str> = rows.iter().map(|row| row.get(0)).collect();
-        match ids.into_iter().find(|id| !added.remove(id.as_str())) {
-            Some(taken) => Err(Error::DuplicateId(taken.clone())),
-            None => transaction.commit().map_err(failed),
-        }
+    /// Brings version 1 up to date, in one transaction. Another session may just have done so.
+    pub fn upgrade(&self, client: &mut Client) -> Result<()> {
+        let mut upgrade = || {
+            let (mut transaction, gallery) = (client.transaction()?, &self.gallery);
+            transaction.batch_execute(&format!("LOCK TABLE {gallery}"))?;
+            if transaction.query_one(&format!("SELECT format_version = 1 FROM {gallery}"), &[])?.get(0) {
+                transaction.batch_execute(include_str!("version-2.sql"))?;
+            }
+            transaction.commit()
+        };
+        upgrade().map_err(|error| match error.code() {
+            Some(&SqlState::INSUFFICIENT_PRIVILEGE) => Error::Database(
+                "the tables are from 0.1.0, and only their owner can migrate them; do this once as that user"
+                    .into(),
+            ),
+            _ => failed(error),
+        })?;
+        self.has_people.store(true, Ordering::Relaxed);
+        Ok(())
     }
 
     pub fn read_model(&self, client: &mut Client) -> Result<StoredModel> {
         let row = client.query_one(&format!("SELECT * FROM {}", self.gallery), &[]).map_err(failed)?;
         let version: i32 = row.try_get("format_version").map_err(failed)?;
-        if version != VERSION {
+        if !(1..=VERSION).contains(&version) {
             return Err(Error::InvalidGallery(format!(
                 "it has format version {version}; upgrade Ridgeprint to read it"
             )));
         }
+        self.has_people.store(version > 1, Ordering::Relaxed);
         let file: Vec<u8> = row.try_get("model").map_err(failed)?;
         let stated: Option<i64> = row.try_get("model_crc32").ok();
         if stated == Some(checksum(&file)) {

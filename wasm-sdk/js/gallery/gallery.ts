@@ -8,11 +8,19 @@ import {
   checkedTop,
   type ExtractOptions,
   type SearchOptions,
+  type VerifyOptions,
 } from "../options.js";
 import { requestPersistence } from "../persistence.js";
 import { type Print, Probe } from "../probe.js";
-import type { Candidate } from "../types.js";
-import type { Gallery, GalleryEntry, GalleryOptions } from "./types.js";
+import type { Candidate, Comparison, Person } from "../types.js";
+import { checkedTouches } from "../vault/enrolment.js";
+import type {
+  Gallery,
+  GalleryEnrollOptions,
+  GalleryEntry,
+  GalleryOptions,
+  GalleryRemoveOptions,
+} from "./types.js";
 
 /** Enough to spread the cost of a flush, and 4 MB of the wasm module's memory. */
 const BATCH = 1000;
@@ -67,11 +75,49 @@ class WorkerGallery implements Gallery {
     return this.#addAll([{ id: first, print: second as Print }], checked(third));
   }
 
-  async remove(id: string, options?: CallOptions): Promise<boolean> {
-    const { signal } = checked(options);
+  async enroll(id: string, touches: readonly Print[], options?: GalleryEnrollOptions): Promise<Person> {
+    const { finger, replace = false, allowDuplicate = false, ...reading } = checked(options);
+    checkedId(id);
+    const probes = checkedTouches(touches).map((touch) => new Probe(this.#connection, touch, reading));
+    const templates: Uint8Array[] = [];
+    for (const [touch, probe] of probes.entries()) {
+      templates.push(
+        await probe.template(this.model).catch((error: unknown) => {
+          throw about(`touch ${String(touch + 1)}`, error, touch);
+        }),
+      );
+    }
+    const { person, size } = await this.#connection.call(
+      "enrolInGallery",
+      [this.#handle, id, concat(templates), { finger, replace, allowDuplicate }],
+      reading.signal,
+    );
+    this.#size = size;
+    return person;
+  }
+
+  async list(options?: CallOptions): Promise<Person[]> {
+    const [people, damage] = await this.#connection.call(
+      "listGallery",
+      [this.#handle],
+      checked(options).signal,
+    );
+    for (const { problem } of damage) this.#onDamage(new RidgeprintError("damaged-record", problem));
+    return people;
+  }
+
+  async verify(id: string, print: Print, options?: VerifyOptions): Promise<Comparison> {
+    const { threshold, ...reading } = checked(options);
+    checkedId(id);
+    const probe = await new Probe(this.#connection, print, reading).template(this.model);
+    return this.#connection.call("verifyInGallery", [this.#handle, id, probe, threshold], reading.signal);
+  }
+
+  async remove(id: string, options?: GalleryRemoveOptions): Promise<boolean> {
+    const { signal, finger } = checked(options);
     const { found, size } = await this.#connection.call(
       "removeFromGallery",
-      [this.#handle, checkedId(id)],
+      [this.#handle, checkedId(id), finger],
       signal,
     );
     this.#size = size;

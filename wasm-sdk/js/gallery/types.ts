@@ -1,8 +1,8 @@
 import type { Bytes } from "../bytes.js";
 import type { RidgeprintError } from "../errors.js";
-import type { CallOptions, ExtractOptions, SearchOptions } from "../options.js";
+import type { CallOptions, ExtractOptions, SearchOptions, VerifyOptions } from "../options.js";
 import type { Print } from "../probe.js";
-import type { Candidate } from "../types.js";
+import type { Candidate, Comparison, Person } from "../types.js";
 
 export interface GalleryOptions extends CallOptions {
   /** A file from `save` or `ridgeprint index` to copy into a gallery that does not exist yet. */
@@ -19,19 +19,39 @@ export interface GalleryEntry {
   print: Print;
 }
 
-/** Many prints, one to an id, laid out for search. It is not encrypted. */
+export interface GalleryEnrollOptions extends ExtractOptions {
+  /** The finger's name, such as "right-index". The default is "default". */
+  finger?: string | undefined;
+  /** Allows taking the place of this person's finger of that name. */
+  replace?: boolean | undefined;
+  /** Allows a finger that another person has. */
+  allowDuplicate?: boolean | undefined;
+}
+
+export interface GalleryRemoveOptions extends CallOptions {
+  /** Removes only the finger of this name. A person goes with their last finger. */
+  finger?: string | undefined;
+}
+
+/** Many people, laid out for search. It is not encrypted. */
 export interface Gallery {
   /** The identity of the model that the gallery was made with, and is searched with. */
   readonly model: string;
-  /** How many prints it holds. */
+  /** How many people it holds. */
   readonly size: number;
-  /** Stores a print under an id that is not in use. */
+  /** Stores a print under an id that is not in use, with no check of its quality or for a duplicate. */
   add(id: string, print: Print, options?: ExtractOptions): Promise<void>;
   /** Stores many, far faster. Each batch of 1,000 is stored whole or not at all. */
   add(entries: Iterable<GalleryEntry> | AsyncIterable<GalleryEntry>, options?: ExtractOptions): Promise<void>;
-  /** Resolves to whether the id was there. */
-  remove(id: string, options?: CallOptions): Promise<boolean>;
-  /** The prints most like this one, the best first. */
+  /** Gives 1 to 10 touches of one finger to a person, who is new or keeps their others, by a vault's rules. */
+  enroll(id: string, touches: readonly Print[], options?: GalleryEnrollOptions): Promise<Person>;
+  /** Resolves to whether the person, or the finger, was there. */
+  remove(id: string, options?: GalleryRemoveOptions): Promise<boolean>;
+  /** Everybody, in order of id. */
+  list(options?: CallOptions): Promise<Person[]>;
+  /** Decides whether a print is of any finger of this person. */
+  verify(id: string, print: Print, options?: VerifyOptions): Promise<Comparison>;
+  /** The people most like this one, the best first. */
   search(print: Print, options?: SearchOptions): Promise<Candidate[]>;
   /** A copy of the gallery's file, which `openGallery` and `ridgeprint search` read. */
   save(options?: CallOptions): Promise<Blob>;

@@ -1,7 +1,8 @@
-import { Gallery } from "#bindings";
+import { type Engine, Gallery } from "#bindings";
 import { copyOf } from "../bytes.js";
 import { misuse, RidgeprintError, storageError } from "../errors.js";
-import type { Found, Methods, Place } from "../protocol.js";
+import type { Found, Methods, Place, Result } from "../protocol.js";
+import type { Comparison, Person } from "../types.js";
 import { fill, type GalleryFile, snapshot } from "./gallery-file.js";
 import { memoryFile } from "./memory-file.js";
 import { addModel, engineOf, modelFile } from "./models.js";
@@ -68,6 +69,12 @@ async function galleryOf(handle: number): Promise<OpenGallery> {
   return gallery;
 }
 
+async function withEngine<T>(handle: number, work: (gallery: Gallery, engine: Engine) => T): Promise<T> {
+  const gallery = await galleryOf(handle);
+  const engine = await engineOf(gallery.use((inner) => inner.model()));
+  return gallery.use((inner) => work(inner, engine));
+}
+
 function closeGallery(handle: number): void {
   const gallery = opened.get(handle);
   opened.delete(handle);
@@ -104,14 +111,23 @@ export const galleryMethods: Pick<Methods, Extract<keyof Methods, `${string}Gall
       return gallery.size();
     }),
 
-  removeFromGallery: async (handle, id) =>
-    (await galleryOf(handle)).use((gallery) => ({ found: gallery.remove(id), size: gallery.size() })),
+  enrolInGallery: (handle, id, touches, { finger, replace, allowDuplicate }) =>
+    withEngine(handle, (gallery, engine) => ({
+      person: gallery.enrol(engine, id, touches, finger, replace, allowDuplicate) as Person,
+      size: gallery.size(),
+    })),
 
-  async searchGallery(handle, probe, top, threshold) {
-    const gallery = await galleryOf(handle);
-    const engine = await engineOf(gallery.use((inner) => inner.model()));
-    return gallery.use((inner) => inner.search(engine, probe, top, threshold) as Found);
-  },
+  removeFromGallery: async (handle, id, finger) =>
+    (await galleryOf(handle)).use((gallery) => ({ found: gallery.remove(id, finger), size: gallery.size() })),
+
+  listGallery: async (handle) =>
+    (await galleryOf(handle)).use((gallery) => gallery.list() as Result<"listGallery">),
+
+  verifyInGallery: (handle, id, probe, threshold) =>
+    withEngine(handle, (gallery, engine) => gallery.verify(engine, id, probe, threshold) as Comparison),
+
+  searchGallery: (handle, probe, top, threshold) =>
+    withEngine(handle, (gallery, engine) => gallery.search(engine, probe, top, threshold) as Found),
 
   saveGallery: async (handle) => snapshot((await galleryOf(handle)).file),
   closeGallery,

@@ -42,8 +42,8 @@ export class Service {
       else if (thrown.code === "device-failed") this.crash(thrown.message);
       else if ((thrown.code as string) === "paper-not-built") this.crash(thrown.message, true);
       else {
-        const { code, message, touch, reason } = thrown;
-        this.#post({ id, failure: { code, message, touch, reason } }, []);
+        const { code, message, touch, reason, retryAfterMs } = thrown;
+        this.#post({ id, failure: { code, message, touch, reason, id: thrown.id, retryAfterMs } }, []);
       }
     }
     this.#serving = undefined;

@@ -2,8 +2,7 @@
 CREATE TABLE ridgeprint_gallery (
   only_row boolean PRIMARY KEY DEFAULT true CHECK (only_row),
   format_version integer NOT NULL,
-  model bytea NOT NULL,
-  model_crc32 bigint
+  model bytea NOT NULL
 );
 
 CREATE TABLE ridgeprint_prints (
