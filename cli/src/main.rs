@@ -26,7 +26,10 @@ fn main() -> ExitCode {
 }
 
 fn run() -> anyhow::Result<ExitCode> {
+    let cli = commands::Cli::parse();
     #[cfg(unix)]
-    ridgeprint_files::finish_writes_before_signals()?;
-    commands::Cli::parse().run()
+    if !cli.handles_signals() {
+        ridgeprint_files::finish_writes_before_signals()?;
+    }
+    cli.run()
 }

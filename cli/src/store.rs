@@ -90,6 +90,29 @@ impl Place {
         }
     }
 
+    /// Opens the gallery so that it holds off nobody, or starts an empty one for `model`.
+    #[cfg(feature = "serve")]
+    pub fn open_to_serve(&self, model: &Model) -> Result<ridgeprint_server::service::Gallery> {
+        use ridgeprint_server::service::Gallery;
+        let is_there = match self {
+            Self::Database(address) => Connection::open(address)?.has_gallery()?,
+            Self::File(path) => {
+                Disk::reading(path).is_ok_and(|disk| GalleryFile::is_absent(&disk) == Ok(false))
+            }
+        };
+        if !is_there {
+            self.create(model, &[])?;
+        }
+        match self {
+            Self::Database(address) => {
+                Ok(Gallery::Database(PostgresGallery::open(Connection::open(address)?)?.into()))
+            }
+            Self::File(path) => files::naming(path, || {
+                Ok(Gallery::File(GalleryFile::open(Disk::sharing(path)?)?.into(), path.clone()))
+            }),
+        }
+    }
+
     /// Starts a gallery with its `first` entries, and leaves nothing behind if that fails. `None` if
     /// another process has started one.
     pub fn create(&self, model: &Model, first: &[(String, Enrolment)]) -> Result<Option<Gallery>> {

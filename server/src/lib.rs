@@ -1,5 +1,7 @@
-//! Ridgeprint on a server: a gallery in PostgreSQL, where pgvector makes the shortlist.
+//! Ridgeprint on a server: a gallery in PostgreSQL, where pgvector makes the shortlist, and the HTTP service.
 
 mod postgres;
+#[cfg(feature = "service")]
+pub mod service;
 
 pub use self::postgres::{Address, Connection, Database, PostgresGallery};

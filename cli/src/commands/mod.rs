@@ -27,6 +27,8 @@ mod list;
 mod recogniser;
 mod remove;
 mod search;
+#[cfg(feature = "serve")]
+mod serve;
 #[cfg(feature = "trainer")]
 mod synth;
 #[cfg(feature = "trainer")]
@@ -83,6 +85,9 @@ enum Command {
     Remove(remove::Remove),
     /// Read all of a gallery and name what is damaged. Exits 0 if it is whole, 1 if not, 2 for an error
     Check(check::Check),
+    /// Enrol, verify and identify over HTTP
+    #[cfg(feature = "serve")]
+    Serve(serve::Serve),
     #[cfg(feature = "trainer")]
     #[command(flatten)]
     Trainer(TrainerCommand),
@@ -159,6 +164,16 @@ fn print_bytes(bytes: &[u8]) -> Result<()> {
 }
 
 impl Cli {
+    /// Whether the command ends itself on Ctrl-C and `kill`.
+    #[cfg(unix)]
+    pub fn handles_signals(&self) -> bool {
+        match self.command {
+            #[cfg(feature = "serve")]
+            Command::Serve(_) => true,
+            _ => false,
+        }
+    }
+
     pub fn run(self) -> Result<ExitCode> {
         let options = &self.options;
         match self.command {
@@ -173,6 +188,8 @@ impl Cli {
             Command::Index(command) => command.run(options),
             Command::Search(command) => command.run(options),
             Command::Remove(command) => command.run(options),
+            #[cfg(feature = "serve")]
+            Command::Serve(command) => command.run(options),
             #[cfg(feature = "trainer")]
             Command::Trainer(command) => command.run(options),
         }?;

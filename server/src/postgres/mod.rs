@@ -23,6 +23,8 @@ use ridgeprint_core::{
 pub use address::Address;
 pub use connection::Connection;
 pub use database::Database;
+#[cfg(feature = "service")]
+pub(crate) use database::SESSIONS;
 use nearest::{Census, KeptCensus};
 use tables::{StoredModel, Tables, checksum};
 
