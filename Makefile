@@ -77,6 +77,8 @@ wasm: wasm-cpu
 
 wasm-cpu: wasm-tools
 	$(call bindings,ridgeprint-wasm,wasm-sdk/pkg/cpu)
+	$(CARGO_WASM) -p ridgeprint-decoders
+	cp target/wasm/wasm32-unknown-unknown/wasm/ridgeprint_decoders.wasm wasm-sdk/pkg/decoders.wasm
 
 # NBIS in wasm, for the browser benchmark only.
 peer: wasm-tools

@@ -47,7 +47,7 @@ test("a signal in the middle of a write leaves no temporary file", async () => {
 });
 
 test("an image of another format in a folder is named, and counted as skipped", () => {
-  const prints = samplesWith("1_1.gif");
+  const prints = samplesWith("1_1.heic");
   const [indexed, extracted, evaluated] = [
     run("index", join(scratch(), "gallery.rpg"), prints),
     run("extract", prints, "-o", scratch()),
@@ -56,5 +56,5 @@ test("an image of another format in a folder is named, and counted as skipped", 
   assert.match(indexed.stdout, /added 4, already there 0, skipped 1/);
   assert.deepEqual([indexed.status, extracted.status, evaluated.status], [0, 2, 0]);
   for (const { stderr } of [indexed, extracted, evaluated])
-    assert.match(stderr, /1_1.gif: its extension is not/);
+    assert.match(stderr, /1_1.heic: its extension is not/);
 });

@@ -87,11 +87,11 @@ describe("raw sources", () => {
     await refused({ dpi: 96 }, "invalid-dpi", /96/);
   });
 
-  test("a minutiae record is answered by asking for an image", async () => {
+  test("a minutiae record is answered by asking for an image, where only one will do", async () => {
     const { iso } = await engine.analyse(print);
     await assert.rejects(
-      engine.extract(new File([iso], "staff.iso")),
-      failure("unsupported-format", /^staff.iso: .*request an image/),
+      engine.analyse(new File([iso], "staff.iso")),
+      failure("unsupported-format", /^staff.iso: .*give an image/),
     );
   });
 });

@@ -49,6 +49,7 @@ await Promise.all([
   bundle("worker/node", "worker-node", "node"),
   bundle("worker/node", "worker-node-paper", "node", "webgpu"),
   cp("pkg/cpu/bindings_bg.wasm", "dist/cpu.wasm"),
+  cp("pkg/decoders.wasm", "dist/decoders.wasm"),
   cp("pkg/webgpu/bindings_bg.wasm", "dist/webgpu.wasm"),
   cp("../shared/models/student.safetensors", "dist/model.safetensors"),
   cp("../shared/models/finder.safetensors", "dist/finder.safetensors"),

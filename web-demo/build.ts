@@ -5,7 +5,14 @@ import { cpSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } fr
 import { sep } from "node:path";
 import { build } from "esbuild";
 
-const ASSETS = ["cpu.wasm", "webgpu.wasm", "worker-cpu.js", "worker-webgpu.js", "model.safetensors"];
+const ASSETS = [
+  "cpu.wasm",
+  "decoders.wasm",
+  "webgpu.wasm",
+  "worker-cpu.js",
+  "worker-webgpu.js",
+  "model.safetensors",
+];
 
 const absWorkingDir = import.meta.dirname;
 process.chdir(absWorkingDir);

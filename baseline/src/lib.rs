@@ -5,6 +5,7 @@ mod bindings;
 
 use fprint_bozorth3::{DEFAULT_BOZORTH_MINUTIAE, Minutia};
 use ridgeprint::geometry::Point;
+use ridgeprint::minutiae::RecordView;
 use ridgeprint::{Analysis, Dpi, Image};
 
 /// The resolution that NBIS is built for.
@@ -37,8 +38,15 @@ pub fn detect(image: &Image) -> Option<Vec<ridgeprint::Minutia>> {
 /// A minutia from NIST's own form, in an image of this `height`. There y runs upwards, and the angle
 /// is in degrees anticlockwise and points the opposite way to the standard's.
 pub fn from_xyt([x, y, degrees]: [f32; 3], height: usize) -> ridgeprint::Minutia {
-    let position = Point::new(x, height as f32 - y);
-    ridgeprint::Minutia { position, radians: (180.0 - degrees).to_radians(), confidence: 1.0 }
+    ridgeprint::Minutia::at(Point::new(x, height as f32 - y), (180.0 - degrees).to_radians())
+}
+
+/// The inverse of [`from_xyt`].
+fn to_xyt(minutia: &ridgeprint::Minutia, height: f32) -> Minutia {
+    let [x, y, degrees] =
+        [minutia.position.x, height - minutia.position.y, 180.0 - minutia.radians.to_degrees()]
+            .map(|value| value.round() as i32);
+    Minutia::from_xyt(x, y, degrees.rem_euclid(360))
 }
 
 /// Minutiae as bozorth3 takes them: y runs upwards, and angles are degrees anticlockwise.
@@ -53,16 +61,10 @@ impl Minutiae {
 
     /// Ridgeprint's own.
     pub fn of_analysis(analysis: &Analysis) -> Self {
-        let (across, down) = (DPI / f32::from(analysis.dpi.across()), DPI / f32::from(analysis.dpi.down()));
-        Self::best(analysis.minutiae.iter().map(|minutia| {
-            let (x, y) =
-                (minutia.position.x * across, (analysis.image_size[1] as f32 - minutia.position.y) * down);
-            Minutia::from_xyt(
-                x.round() as i32,
-                y.round() as i32,
-                (-minutia.radians.to_degrees().round() as i32).rem_euclid(360),
-            )
-        }))
+        let &Analysis { image_size: size, dpi, .. } = analysis;
+        let view = RecordView { position: None, size, dpi, minutiae: analysis.minutiae.clone() };
+        let height = size[1] as f32 * DPI / f32::from(dpi.down());
+        Self::best(view.minutiae_at(Dpi::default()).iter().map(|minutia| to_xyt(minutia, height)))
     }
 
     fn best(surest_first: impl Iterator<Item = Minutia>) -> Self {

@@ -31,6 +31,12 @@ impl Dpi {
         Ok(Self { across: axis(across)?, down: axis(down)? })
     }
 
+    /// A whole number of dots per centimetre in dots per inch. The 197 and 394 of the standards mean 500 and 1000.
+    #[doc(hidden)]
+    pub fn per_inch(per_centimetre: u16) -> f32 {
+        if per_centimetre == 394 { 1000.0 } else { f32::from(per_centimetre) * 2.54 }
+    }
+
     /// Dots per inch along a row.
     pub fn across(self) -> u16 {
         self.across

@@ -27,7 +27,11 @@ pub fn refuse_duplicate(
     touch: &Template,
     threshold: Threshold,
 ) -> Result<()> {
-    let hits = search(store, comparer, touch, 2, threshold)?.hits;
+    let hits = match search(store, comparer, touch, 2, threshold) {
+        // A record may join people whom it cannot be compared with.
+        Err(Error::NoMinutiae) => Vec::new(),
+        found => found?.hits,
+    };
     let other = hits.into_iter().find(|hit| hit.comparison.is_match && hit.id != id);
     other.map_or(Ok(()), |hit| Err(Error::DuplicateFinger { id: hit.id }))
 }
@@ -72,7 +76,8 @@ pub fn duplicates(
                     let Ok(other) = other else { continue };
                     let each = person
                         .impressions()
-                        .map(|touch| other.verify(comparer, touch, threshold.among(among)));
+                        .map(|touch| other.verify(comparer, touch, threshold.among(among)))
+                        .filter(|verdict| *verdict != Err(Error::NoMinutiae));
                     let best = each.collect::<Result<Vec<_>>>()?.into_iter().max_by(likeness);
                     let pair = |score| Duplicate { ids: [other_id, id.clone()], score };
                     found.extend(best.filter(|best| best.is_match).map(|best| best.score).map(pair));
@@ -100,6 +105,8 @@ struct Earlier {
     /// A row's key is its person's place in `ids`, counted from 1.
     index: Index,
     ids: Vec<String>,
+    /// The rows of minutiae records, whose embedding says nothing.
+    records: Vec<usize>,
 }
 
 impl Earlier {
@@ -108,18 +115,23 @@ impl Earlier {
         let start = self.index.slots();
         self.ids.push(id.into());
         for row in person.impressions().flat_map(Template::each_finger) {
+            self.records.extend(row.is_record().then_some(self.index.slots()));
             self.index.set(self.index.slots(), self.ids.len() as u64, row.quantised_embedding());
         }
         start
     }
 
-    /// The owners of the `count` rows before `end` that are nearest to each of the person's.
+    /// The owners of the `count` rows before `end` that are nearest to each of the person's. A record is
+    /// near to everybody.
     fn near(&self, end: usize, person: &Enrolment, count: usize) -> Vec<&str> {
         let rows = person.impressions().flat_map(Template::each_finger);
         let slots = rows.flat_map(|row| {
             self.index.nearest_before(end, row.quantised_embedding(), count + SPARE_ROWS, count)
         });
-        let owners: BTreeSet<u64> = slots.map(|slot| self.index.key(slot)).collect();
+        let all = 0..if person.impressions().any(Template::is_record) { end } else { 0 };
+        let records = self.records.iter().copied().take_while(|&slot| slot < end);
+        let owners: BTreeSet<u64> =
+            slots.chain(all).chain(records).map(|slot| self.index.key(slot)).collect();
         owners.into_iter().map(|key| self.ids[key as usize - 1].as_str()).collect()
     }
 }

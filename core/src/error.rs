@@ -7,11 +7,39 @@ use crate::PhotoAdvice;
 #[non_exhaustive]
 pub enum Error {
     /// The bytes are not in a format that can be read.
-    #[error("not a PNG, JPEG, BMP, TIFF, WebP, PGM or WSQ image; save the print in one of these formats")]
+    #[error(
+        "not a PNG, JPEG, JPEG 2000, BMP, GIF, TIFF, WebP, PGM or WSQ image, nor a standard record or container; save the print in one of these formats"
+    )]
     UnsupportedFormat,
-    /// The bytes are another matcher's template.
-    #[error("this is a minutiae record, which holds no picture; request an image from the reader instead")]
+    /// The format, which this names, is known and cannot be read.
+    #[error("{0} files cannot be read; save the print as a PNG or a JPEG")]
+    UnreadFormat(&'static str),
+    /// A TIFF or a GIF holds more than one picture.
+    #[error("the file has several pages or frames; save each print as a file of its own")]
+    SeveralPages,
+    /// A container of the standard that this names has nothing but faces, palms, text or the like.
+    #[error("the {0} file holds no image of a finger")]
+    NoFingerImage(&'static str),
+    /// A container with this many images was given where one print goes.
+    #[error(
+        "the file holds {0} images of fingers, where one print is needed; enrol it as a person, or give one finger"
+    )]
+    SeveralPrints(usize),
+    /// A page has yet to fetch the decoder of this format.
+    #[doc(hidden)]
+    #[error("the decoder of this format is not loaded")]
+    DecodersMissing,
+    /// A minutiae record was given where only an image will do.
+    #[error("this is a minutiae record, which holds no picture; give an image instead")]
     MinutiaeRecord,
+    /// The bytes are not a whole minutiae record.
+    #[error("not a usable minutiae record: {0}")]
+    InvalidRecord(String),
+    /// A record was compared with a template that keeps no minutiae.
+    #[error(
+        "a minutiae record cannot be compared with a template of release 0.1.0 or of the `paper` preset, which holds no minutiae; extract that print again, or give an image in place of the record"
+    )]
+    NoMinutiae,
     /// The format is known, but the file breaks its rules.
     #[error("the image cannot be decoded ({0}); capture or save it again")]
     CorruptImage(String),
@@ -197,7 +225,15 @@ impl Error {
     /// A name for the kind of failure that stays the same from release to release.
     pub fn code(&self) -> &'static str {
         match self {
-            Self::UnsupportedFormat | Self::MinutiaeRecord => "unsupported-format",
+            Self::UnsupportedFormat
+            | Self::UnreadFormat(_)
+            | Self::SeveralPages
+            | Self::NoFingerImage(_)
+            | Self::MinutiaeRecord => "unsupported-format",
+            Self::SeveralPrints(_) => "several-fingers",
+            Self::DecodersMissing => "decoders-missing",
+            Self::InvalidRecord(_) => "invalid-template",
+            Self::NoMinutiae => "no-minutiae",
             Self::CorruptImage(_) => "corrupt-image",
             Self::ImageTooLarge(_) => "image-too-large",
             Self::InvalidDpi(_) => "invalid-dpi",

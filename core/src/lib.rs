@@ -4,6 +4,8 @@
 //! The names at the top level are the stable interface.
 
 #[doc(hidden)]
+pub mod fields;
+#[doc(hidden)]
 pub mod geometry;
 #[doc(hidden)]
 pub mod matching;
@@ -25,6 +27,7 @@ mod duplicates;
 mod enrolment;
 mod error;
 mod finger;
+mod finger_position;
 mod fusion;
 mod gallery;
 mod index;
@@ -40,11 +43,12 @@ pub use duplicates::{Duplicate, Duplicates, duplicates, refuse_duplicate};
 pub use enrolment::Enrolment;
 pub use error::{Error, Result};
 pub use finger::{Finger, check_finger_name};
+pub use finger_position::FingerPosition;
 #[cfg(not(target_arch = "wasm32"))]
 pub use gallery::Disk;
 pub use gallery::{GalleryFile, Storage};
 pub use matching::{Comparer, Comparison, Threshold};
-pub use minutiae::Minutia;
+pub use minutiae::{Minutia, MinutiaKind, Standard};
 pub use model_id::ModelId;
 pub use people::{EnrolOptions, FingerSummary, Summary, enrol, for_each_page, person, remove_finger, renew};
 pub use photo_advice::PhotoAdvice;

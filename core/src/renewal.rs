@@ -7,6 +7,7 @@
 use std::iter::once;
 
 use crate::finger::MAX_TOUCHES;
+use crate::template::Source;
 use crate::{Comparer, Finger, ModelId, Template, Threshold};
 
 /// An impostor's touch would stay for good, so it must be ten times as unlikely as a false match.
@@ -21,7 +22,7 @@ pub fn is_confident(score: f32, threshold: Threshold, among: usize) -> bool {
 }
 
 fn is_current(impression: &Template, model: ModelId) -> bool {
-    impression.model() == model
+    impression.model() == model && !impression.is_record()
 }
 
 /// Whether a finger has no full template of `model` yet.
@@ -36,7 +37,10 @@ pub fn renewed(comparer: &Comparer, impressions: &[Template], touch: &Template) 
     let (current, outdated): (Vec<_>, Vec<_>) =
         impressions.iter().cloned().partition(|impression| is_current(impression, model));
     // A photo must not displace a reader's prints, nor one finger a hand.
-    let kind = |template: &Template| (template.source(), template.finger_count());
+    let kind = |template: &Template| {
+        let source = if template.is_record() { Source::Contact } else { template.source() };
+        (source, template.finger_count())
+    };
     let is_useful = outdated.iter().any(|impression| kind(impression) == kind(touch))
         && is_current(touch, model)
         && !current.contains(touch);

@@ -1,9 +1,11 @@
 //! Identification: one print against a whole store.
 
+use std::collections::HashSet;
+
 use serde::Serialize;
 
 use crate::enrolment::likeness;
-use crate::{Comparer, Comparison, Damage, Enrolment, Result, Shortlist, Store, Template, Threshold};
+use crate::{Comparer, Comparison, Damage, Enrolment, Error, Result, Shortlist, Store, Template, Threshold};
 
 /// Entries ranked by their cells, however few are asked for.
 const FEWEST_RANKED: usize = 50;
@@ -11,6 +13,8 @@ const FEWEST_RANKED: usize = 50;
 const MOST_RANKED_WHOLE: usize = 2048;
 /// A larger store then has this many ranked, which takes about as long as scanning a million.
 const WIDENED: usize = 256;
+/// The length of a shortlist that leaves nobody out.
+pub(crate) const EVERY_ENTRY: usize = i32::MAX as usize;
 
 /// An entry that a search found.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -47,6 +51,9 @@ pub(crate) fn widened_len(top: usize, entries: usize) -> usize {
 /// The `top` entries of `store` that are most like `probe`. The store shortlists by embedding, and
 /// `comparer`, which must be of the store's model, ranks those few by their cells. It tries a longer
 /// shortlist before it reports no match.
+///
+/// Minutiae records have no embedding to be shortlisted by. The longer shortlist has them all, and
+/// a probe that is one is compared with every entry.
 pub fn search(
     store: &(impl Store + ?Sized),
     comparer: &Comparer,
@@ -55,15 +62,23 @@ pub fn search(
     threshold: Threshold,
 ) -> Result<Found> {
     probe.check_model(store.model_id())?;
-    let ranking = |count| -> Result<Found> {
-        let shortlist = store.shortlist(probe, count)?;
+    let ranking = |shortlist: Shortlist| -> Result<Found> {
         let hits = shortlist.rank(comparer, probe, top, threshold)?;
         Ok(Found { hits, among: shortlist.among, damage: shortlist.damage })
     };
-    let found = ranking(shortlist_len(top))?;
-    let widened = widened_len(top, found.among);
-    let is_settled = widened == shortlist_len(top) || found.hits.iter().any(|hit| hit.comparison.is_match);
-    if is_settled { Ok(found) } else { ranking(widened) }
+    if probe.is_record() {
+        return ranking(store.shortlist(probe, EVERY_ENTRY)?);
+    }
+    let found = ranking(store.shortlist(probe, shortlist_len(top))?)?;
+    if found.among <= shortlist_len(top) || found.hits.iter().any(|hit| hit.comparison.is_match) {
+        return Ok(found);
+    }
+    let mut widened = store.shortlist(probe, widened_len(top, found.among))?;
+    if widened.entries.len() < widened.among {
+        let listed: HashSet<String> = widened.entries.iter().map(|(id, _)| id.clone()).collect();
+        widened.entries.extend(store.records()?.entries.into_iter().filter(|(id, _)| !listed.contains(id)));
+    }
+    ranking(widened)
 }
 
 impl Shortlist {
@@ -80,7 +95,12 @@ impl Shortlist {
             let comparison = person.verify(comparer, probe, threshold.among(self.among))?;
             Ok(Hit { id: id.clone(), comparison })
         };
-        let mut hits = self.entries.iter().map(hit).collect::<Result<Vec<_>>>()?;
+        let compared = self.entries.iter().map(hit).filter(|hit| *hit != Err(Error::NoMinutiae));
+        let mut hits = compared.collect::<Result<Vec<_>>>()?;
+        // To say that nobody matches, everybody must have been tried.
+        if hits.len() < self.entries.len() && !hits.iter().any(|hit| hit.comparison.is_match) {
+            return Err(Error::NoMinutiae);
+        }
         hits.sort_by(|a, b| likeness(&b.comparison, &a.comparison));
         hits.truncate(top);
         Ok(hits)

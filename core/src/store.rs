@@ -47,6 +47,24 @@ pub trait Store {
 
     /// About the `count` entries whose embeddings are nearest to the probe's.
     fn shortlist(&self, probe: &Template, count: usize) -> Result<Shortlist>;
+
+    /// The entries that hold a minutiae record. They share one embedding, so they lead its shortlist.
+    #[doc(hidden)]
+    fn records(&self) -> Result<Shortlist> {
+        let (probe, mut count) = (Template::any_record(self.model_id()), 4);
+        loop {
+            let mut nearest = self.shortlist(&probe, count)?;
+            let listed = nearest.entries.len();
+            nearest.entries.retain(|(_, entry)| entry.impressions().any(Template::is_record));
+            if nearest.entries.len() < listed
+                || count >= nearest.among.saturating_mul(16)
+                || listed >= nearest.among
+            {
+                return Ok(nearest);
+            }
+            count *= 16;
+        }
+    }
 }
 
 /// A store whose entries are read and written in Rust. A vault is not one, because only the page

@@ -1,11 +1,11 @@
 //! A vault as a [`Store`]. Only the page can decrypt its entries, and only asynchronously, so a
 //! search takes two steps: [`VaultIndex`] names the entries to decrypt, and [`Decrypted`] holds them.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use crate::index::Index;
-use crate::search::{shortlist_len, widened_len};
-use crate::template::Embedding;
+use crate::search::{EVERY_ENTRY, shortlist_len, widened_len};
+use crate::template::{Embedding, RECORD_EMBEDDING};
 use crate::{Damage, Enrolment, Finger, ModelId, Result, Shortlist, Store, Template};
 
 /// The embeddings of one model's entries, each entry under a serial number.
@@ -14,6 +14,8 @@ pub struct VaultIndex {
     index: Index,
     slots: HashMap<u32, Vec<usize>>,
     vacant: Vec<usize>,
+    /// The entries that hold a minutiae record.
+    records: BTreeSet<u32>,
 }
 
 impl VaultIndex {
@@ -27,10 +29,12 @@ impl VaultIndex {
             slot
         });
         self.slots.insert(serial, slots.collect());
+        self.records.extend(embeddings.contains(&RECORD_EMBEDDING).then_some(serial));
     }
 
     /// Erases an entry's embeddings.
     pub fn remove(&mut self, serial: u32) {
+        self.records.remove(&serial);
         for slot in self.slots.remove(&serial).unwrap_or_default() {
             self.index.clear(slot);
             self.vacant.push(slot);
@@ -41,7 +45,9 @@ impl VaultIndex {
     /// `widened` after those held no match.
     pub fn to_decrypt(&self, probe: &Template, top: usize, widened: bool) -> Vec<u32> {
         let count = if widened { widened_len(top, self.slots.len()) } else { shortlist_len(top) };
-        distinct(probe.each_finger().flat_map(|finger| self.nearest(finger, count))).collect()
+        let count = if probe.is_record() { EVERY_ENTRY } else { count };
+        let records = self.records.iter().copied().filter(|_| widened);
+        distinct(probe.each_finger().flat_map(|finger| self.nearest(finger, count)).chain(records)).collect()
     }
 
     fn nearest(&self, finger: &Template, count: usize) -> Vec<u32> {
@@ -89,5 +95,10 @@ impl Store for Decrypted {
     fn shortlist(&self, probe: &Template, count: usize) -> Result<Shortlist> {
         let entries = self.entries.iter().take(count.saturating_mul(probe.finger_count())).cloned().collect();
         Ok(Shortlist { entries, among: self.among, damage: self.damage.clone() })
+    }
+
+    fn records(&self) -> Result<Shortlist> {
+        let entries = self.entries.iter().filter(|(_, entry)| entry.impressions().any(Template::is_record));
+        Ok(Shortlist { entries: entries.cloned().collect(), among: self.among, damage: Vec::new() })
     }
 }

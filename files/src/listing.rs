@@ -1,24 +1,28 @@
 //! Finding the prints in folders.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
+use ridgeprint::minutiae::is_record;
 use walkdir::{DirEntry, WalkDir};
 
-const IMAGE_EXTENSIONS: [&str; 10] =
-    ["png", "jpg", "jpeg", "bmp", "tif", "tiff", "webp", "pgm", "pnm", "wsq"];
+/// Of images, and of containers of them.
+const IMAGE_EXTENSIONS: [&str; 28] = [
+    "an2", "an2k", "bmp", "dib", "ebts", "eft", "fir", "gif", "j2c", "j2k", "jfif", "jp2", "jpe", "jpeg",
+    "jpf", "jpg", "jpx", "nist", "pam", "pbm", "pgm", "png", "pnm", "ppm", "tif", "tiff", "webp", "wsq",
+];
 
 /// Files that hold pictures, and that a folder's prints do not include.
-const OTHER_IMAGE_EXTENSIONS: [&str; 36] = [
-    "an2", "arw", "avif", "cr2", "cr3", "dcm", "dib", "dng", "eft", "exr", "fir", "gif", "heic", "heif",
-    "ico", "j2c", "j2k", "jfif", "jp2", "jpe", "jpf", "jpl", "jpx", "jxl", "nef", "nist", "pam", "pbm",
-    "pcx", "pdf", "ppm", "psd", "qoi", "raw", "svg", "tga",
+const OTHER_IMAGE_EXTENSIONS: [&str; 20] = [
+    "arw", "avif", "cr2", "cr3", "dcm", "dng", "exr", "heic", "heif", "ico", "jpl", "jxl", "nef", "pcx",
+    "pdf", "psd", "qoi", "raw", "svg", "tga",
 ];
 
 /// Why a file among [`Listing::unread`] gives no template.
-pub const UNREAD: &str =
-    "its extension is not that of a PNG, JPEG, BMP, TIFF, WebP, PGM or WSQ image; save it as one";
+pub const UNREAD: &str = "its extension is not that of an image that can be read; save it as a PNG or a JPEG";
 
 /// Files in order of their paths.
 #[derive(Default)]
@@ -28,11 +32,12 @@ pub struct Listing {
     pub unread: Vec<PathBuf>,
 }
 
-/// The images under `folder` that are not hidden, and its templates if `with_templates`.
+/// The images under `folder` that are not hidden, and its templates and minutiae records if
+/// `with_templates`. A record that has the stem of another print is that print's labels, and is left out.
 pub fn prints_under(folder: &Path, with_templates: bool) -> Result<Listing> {
     let visible =
         |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.');
-    let mut listing = Listing::default();
+    let (mut listing, mut records) = (Listing::default(), Vec::new());
     for entry in WalkDir::new(folder).follow_links(true).into_iter().filter_entry(visible) {
         let entry = entry?;
         let extension = entry.path().extension().unwrap_or_default().to_string_lossy().to_lowercase();
@@ -42,11 +47,24 @@ pub fn prints_under(folder: &Path, with_templates: bool) -> Result<Listing> {
             listing.prints.push(entry.into_path());
         } else if OTHER_IMAGE_EXTENSIONS.contains(&&*extension) {
             listing.unread.push(entry.into_path());
+        } else if with_templates && starts_as_a_record(&entry) {
+            records.push(entry.into_path());
         }
     }
+    let taken: HashSet<PathBuf> =
+        listing.prints.iter().flat_map(|path| [path.clone(), path.with_extension("")]).collect();
+    listing.prints.extend(records.into_iter().filter(|path| !taken.contains(&path.with_extension(""))));
     listing.prints.sort();
     listing.unread.sort();
     Ok(listing)
+}
+
+/// Vendors name records `.iso`, `.ist`, `.ansi`, `.fmr`, `.dat`, `.bin` and more, so the content decides.
+fn starts_as_a_record(entry: &DirEntry) -> bool {
+    let mut start = [0; 4];
+    entry.file_type().is_file()
+        && File::open(entry.path()).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+        && is_record(&start)
 }
 
 /// `paths`, each folder among them replaced by the prints under it. They will be stored under their

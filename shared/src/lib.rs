@@ -34,6 +34,7 @@ pub use ridgeprint_core::{geometry, matching, template};
 
 mod engine;
 mod gallery;
+mod reading;
 
 pub use engine::Engine;
 pub use extraction::{Advice, Analysis};
@@ -41,9 +42,12 @@ pub use gallery::Gallery;
 pub use image::{Image, ImageSource};
 pub use model::Model;
 pub use photo::{Assessment, Fingertip};
+#[doc(hidden)]
+pub use reading::Examined;
+pub use reading::{FingerPrints, Fingers, ReadOptions};
 #[cfg(not(target_arch = "wasm32"))]
 pub use ridgeprint_core::Disk;
 pub use ridgeprint_core::{
-    Comparer, Comparison, Damage, Dpi, Duplicate, EnrolOptions, Enrolment, Error, Finger, Hit, Minutia,
-    ModelId, PhotoAdvice, Result, Storage, Template, Threshold,
+    Comparer, Comparison, Damage, Dpi, Duplicate, EnrolOptions, Enrolment, Error, Finger, FingerPosition,
+    Hit, Minutia, MinutiaKind, ModelId, PhotoAdvice, Result, Standard, Storage, Template, Threshold,
 };

@@ -11,5 +11,6 @@ pub mod calibration;
 pub mod dataset;
 pub mod evaluation;
 pub mod random;
+pub mod records;
 pub mod synthesis;
 pub mod training;

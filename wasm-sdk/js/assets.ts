@@ -3,6 +3,7 @@
 const BESIDE_THIS_MODULE = {
   "model.safetensors": () => new URL("./model.safetensors", import.meta.url),
   "finder.safetensors": () => new URL("./finder.safetensors", import.meta.url),
+  "decoders.wasm": () => new URL("./decoders.wasm", import.meta.url),
   "cpu.wasm": () => new URL("./cpu.wasm", import.meta.url),
   "webgpu.wasm": () => new URL("./webgpu.wasm", import.meta.url),
   "worker-cpu.js": () => new URL("./worker-cpu.js", import.meta.url),

@@ -24,6 +24,7 @@ export class Connection {
   #needsPaper = false;
   #nextHandle = 0;
   #finder: Promise<void> | undefined;
+  #decoders: Promise<void> | undefined;
   #closed: RidgeprintError | undefined;
 
   constructor(link: Link) {
@@ -74,6 +75,17 @@ export class Connection {
       .then((file) => this.call("addFinder", [model, file]))
       .catch((error: unknown) => {
         this.#finder = undefined;
+        throw error;
+      }));
+  }
+
+  /** The same for the decoders of all formats but PNG and BMP. */
+  addDecoders(): Promise<void> {
+    return (this.#decoders ??= new Downloads()
+      .module(assetUrl("decoders.wasm", this.#link.assetsUrl))
+      .then((module) => this.call("addDecoders", [module]))
+      .catch((error: unknown) => {
+        this.#decoders = undefined;
         throw error;
       }));
   }

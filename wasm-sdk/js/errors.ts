@@ -13,6 +13,7 @@ export type ErrorCode =
   | "unusable-photo"
   | "reader-failed"
   | "invalid-template"
+  | "no-minutiae"
   | "model-mismatch"
   | "invalid-model"
   | "invalid-threshold"

@@ -1,13 +1,13 @@
-import { abortable } from "./abort.js";
 import { isBlob } from "./bytes.js";
 import type { Connection } from "./connection.js";
 import { about, RidgeprintError } from "./errors.js";
 import { encode, type ImageSource } from "./input.js";
 import type { ExtractOptions } from "./options.js";
-import type { EncodedImage, Methods, Result, Stages } from "./protocol.js";
+import type { EncodedImage, FingerPrints, Methods, Result, Stages } from "./protocol.js";
+import { reading } from "./reading.js";
 import { Template } from "./template.js";
 
-/** An image of a finger, or a template already made from one. */
+/** An image of a finger, a standard record or container, or a template already made from one. */
 export type Print = ImageSource | Template;
 
 /** A print as it was when a call was made, from which each model can have its own template. */
@@ -35,6 +35,13 @@ export class Probe {
     );
   }
 
+  /** Several, for a ten-print card or a record of several fingers. */
+  async fingers(model: string): Promise<FingerPrints[]> {
+    const print = this.#print;
+    if (print instanceof Template) return [{ finger: undefined, templates: [await this.template(model)] }];
+    return this.#run("fingers", model, print);
+  }
+
   /** There are none for a template. */
   async stages(model: string): Promise<Stages | undefined> {
     const print = this.#print;
@@ -46,7 +53,7 @@ export class Probe {
     return (this.#image ??= encode(source, this.#options.dpi));
   }
 
-  async #run<M extends "extract" | "analyse">(
+  async #run<M extends "extract" | "analyse" | "fingers">(
     method: M,
     model: string,
     source: ImageSource,
@@ -54,14 +61,10 @@ export class Probe {
     try {
       const { signal } = this.#options;
       const image = { ...(await this.#encode(source)), source: this.#options.source };
-      const call = (): Promise<Result<M>> =>
-        this.#connection.call(method, [model, image] as Parameters<Methods[M]>, signal);
-      // Only the worker can tell a photo, and an app that never meets one downloads nothing for it.
-      return await call().catch(async (error: unknown) => {
-        if (!(error instanceof RidgeprintError) || (error.code as string) !== "finder-missing") throw error;
-        await abortable(this.#connection.addFinder(model), signal);
-        return call();
-      });
+      const connection = this.#connection;
+      return await reading({ connection, model, signal }, image, (image) =>
+        connection.call(method, [model, image] as Parameters<Methods[M]>, signal),
+      );
     } catch (error) {
       throw source instanceof File ? about(source.name, error) : error;
     }

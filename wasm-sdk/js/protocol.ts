@@ -33,6 +33,12 @@ export interface Stages extends Findings {
   secondPose: SecondPose | undefined;
 }
 
+/** The prints of one finger in a file. A card or a record may name it. */
+export interface FingerPrints {
+  finger: string | undefined;
+  templates: Uint8Array[];
+}
+
 /** The outcome of a search. */
 export interface Found {
   hits: Candidate[];
@@ -56,6 +62,8 @@ export interface WorkerState {
   models: Map<string, Uint8Array<ArrayBuffer>>;
   /** The weights that find fingertips, once a photo has needed them. */
   finder: Uint8Array | undefined;
+  /** The decoders of all formats but PNG and BMP, once a file has needed them. */
+  decoders: WebAssembly.Module | undefined;
   galleries: Map<number, { place: Place; model: string }>;
   indexes: Map<number, Embeddings>;
 }
@@ -73,11 +81,14 @@ export interface Methods {
 
   /** Without it, a call that is given a photo fails with the code `finder-missing`. */
   addFinder(model: string, file: Uint8Array): Promise<void>;
+  /** Without them, a call that is given a file that needs them fails with the code `decoders-missing`. */
+  addDecoders(module: WebAssembly.Module): void;
 
   decode(image: EncodedImage): GreyImage;
   assess(model: string, frame: EncodedImage): Promise<Assessment>;
   analyse(model: string, image: EncodedImage): Promise<Stages>;
   extract(model: string, image: EncodedImage): Promise<Uint8Array>;
+  fingers(model: string, image: EncodedImage): Promise<FingerPrints[]>;
   compare(model: string, a: Uint8Array, b: Uint8Array, threshold: number | undefined): Promise<Comparison>;
   regions(
     model: string,
@@ -114,7 +125,7 @@ export interface Methods {
   enrolInGallery(
     handle: number,
     id: string,
-    touches: Uint8Array,
+    prints: FingerPrints[][],
     rules: { finger: string | undefined; replace: boolean; allowDuplicate: boolean },
   ): Promise<{ person: Person; size: number }>;
   removeFromGallery(

@@ -6,7 +6,8 @@ import { RidgeprintError } from "./errors.js";
 // The part of the layout in docs/formats.md that must be read without an engine. It is held to the same
 // checks as the parser in Rust by tests/fixtures/invalid-templates.json.
 const MAGIC = 0x52505400;
-const VERSIONS = [1, 2];
+const RECORD_VERSION = 3;
+const VERSIONS = [1, 2, RECORD_VERSION];
 /** For each finger. */
 const TEMPLATE_LENGTH = 4096;
 const MODEL = [8, 24] as const;
@@ -15,6 +16,9 @@ const COUNTS_AT = 24;
 /** How many fingers the picture showed, this one's rank among them, and how many more follow it. */
 const [SHOWN_AT, RANK_AT, FOLLOWING_AT] = [40, 41, 42];
 const HAND_FINGERS = 4;
+/** The number of impressions that have minutiae, and then how many each has. */
+const MINUTIAE_COUNTS_AT = 43;
+const MINUTIA_LENGTH = 4;
 const EMBEDDING_AT = 60;
 export const EMBEDDING_LENGTH = 512;
 const CELLS_AT = EMBEDDING_AT + EMBEDDING_LENGTH;
@@ -28,6 +32,11 @@ export function embeddingBytes(template: Uint8Array): Uint8Array {
 
 export function qualityOf(template: Uint8Array): number {
   return template[QUALITY_AT] ?? 0;
+}
+
+/** Whether a template's bytes were made from a standard minutiae record. */
+export function isRecord(template: Uint8Array): boolean {
+  return template[4] === RECORD_VERSION;
 }
 
 function statedLength(template: Uint8Array): number {
@@ -54,6 +63,10 @@ function describesAPrint(bytes: Uint8Array, view: DataView): boolean {
   if ((first === 0 && second > 0) || first + second > MAX_CELLS || qualityOf(bytes) > 100) return false;
   const [shown, rank] = [view.getUint8(SHOWN_AT), view.getUint8(RANK_AT)];
   if (shown + rank > 0 && (shown < 2 || shown > HAND_FINGERS || rank >= shown)) return false;
+  const [impressions = 0, ...counts] = bytes.subarray(MINUTIAE_COUNTS_AT, EMBEDDING_AT);
+  const minutiae = counts.slice(0, impressions).reduce((sum, count) => sum + count, 0);
+  if (impressions > counts.length || minutiae * MINUTIA_LENGTH > (MAX_CELLS - first - second) * CELL_LENGTH)
+    return false;
   const place = (cell: number): number => view.getUint16(CELLS_AT + cell * CELL_LENGTH, true) & 0x3ff;
   for (let cell = 1; cell < first + second; cell++)
     if (cell !== first && place(cell) <= place(cell - 1)) return false;
@@ -103,12 +116,15 @@ export class Template {
   readonly quality: number;
   /** How many fingers it holds, from 1 to 4. */
   readonly fingers: number;
+  /** Whether it was made from a standard minutiae record. Its embedding then says nothing of the finger. */
+  readonly isRecord: boolean;
   readonly #bytes: Uint8Array;
   #embedding: Float32Array | undefined;
 
   private constructor(bytes: Uint8Array) {
     this.#bytes = bytes;
     this.model = toHex(bytes.subarray(...MODEL));
+    this.isRecord = isRecord(bytes);
     this.quality = qualityOf(bytes);
     this.fingers = bytes.length / TEMPLATE_LENGTH;
   }

@@ -38,6 +38,8 @@ export interface Minutia {
   radians: number;
   /** From 0 to 1. */
   confidence: number;
+  /** Where ridges are dark. The model of release 0.1.0 gives only `other`. */
+  type: "ending" | "bifurcation" | "other";
 }
 
 /** Raw 8-bit grey pixels, row by row from the top. */
@@ -94,6 +96,8 @@ export interface Findings {
   minutiae: Minutia[];
   /** The same minutiae as an ISO/IEC 19794-2:2005 record. */
   iso: Uint8Array;
+  /** The same as an ANSI 378-2004 record. */
+  ansi: Uint8Array;
   /** The print as the network saw it, upright and at 250 dpi, with the minutiae in its pixels. */
   aligned: GreyImage & { minutiae: Minutia[] };
   /** Of a photo, every fingertip that was found, in the order in which they would lie on a reader. */

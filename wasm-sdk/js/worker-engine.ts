@@ -11,6 +11,7 @@ import { type CallOptions, checked, type CompareOptions, type ExtractOptions } f
 import type { PageComparer } from "./page-comparer.js";
 import { Probe } from "./probe.js";
 import type { SecondPose } from "./protocol.js";
+import { reading } from "./reading.js";
 import { Template } from "./template.js";
 import type { Analysis, Assessment, Backend, Comparison, GreyImage, Region } from "./types.js";
 import { destroyDatabase } from "./vault/database.js";
@@ -56,12 +57,18 @@ export class WorkerEngine implements Engine {
       Promise.all([encode(frame), this.#connection.addFinder(this.model)]),
       signal,
     );
-    return this.#connection.call("assess", [this.model, image], signal);
+    const [connection, model] = [this.#connection, this.model];
+    return reading({ connection, model, signal }, image, (image) =>
+      connection.call("assess", [model, image], signal),
+    );
   }
 
   async decode(image: ImageSource, options?: CallOptions): Promise<GreyImage> {
     const { signal } = checked(options);
-    return this.#connection.call("decode", [await encode(image)], signal);
+    const [connection, model] = [this.#connection, this.model];
+    return reading({ connection, model, signal }, await encode(image), (image) =>
+      connection.call("decode", [image], signal),
+    );
   }
 
   async compare(a: Template, b: Template, options?: CompareOptions): Promise<Comparison> {

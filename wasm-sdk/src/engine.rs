@@ -4,12 +4,13 @@ use std::rc::Rc;
 
 use ridgeprint::extraction::Backend;
 use ridgeprint::matching::{Region, RigidTransform};
-use ridgeprint::{Analysis, Error, Image, Model, Template};
+use ridgeprint::{Error, Examined, Fingers, Image, Model, Template};
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::future_to_promise;
 
 use crate::input::EncodedImage;
+use crate::prints::Prints;
 use crate::stages::{Grey, Stages, Verdict};
 use crate::{Failure, or_default, to_js};
 
@@ -86,21 +87,38 @@ impl Engine {
 
     /// The `Stages` of an `EncodedImage`.
     pub fn analyse(&self, image: JsValue) -> js_sys::Promise {
-        self.analyse_into(image, |analysis| to_js(&Stages::from(analysis)))
+        self.examine_into(image, |(_, analysis)| {
+            Ok(to_js(&Stages::from(analysis.ok_or(Error::MinutiaeRecord)?)))
+        })
     }
 
     /// The bytes of an `EncodedImage`'s template.
     pub fn extract(&self, image: JsValue) -> js_sys::Promise {
-        self.analyse_into(image, |analysis| {
-            js_sys::Uint8Array::from(&analysis.template.to_bytes()[..]).into()
+        self.examine_into(
+            image,
+            |(template, _)| Ok(js_sys::Uint8Array::from(&template.to_bytes()[..]).into()),
+        )
+    }
+
+    fn examine_into(
+        &self,
+        image: JsValue,
+        convert: fn(Examined) -> Result<JsValue, Error>,
+    ) -> js_sys::Promise {
+        let engine = Rc::clone(&self.0);
+        future_to_promise(async move {
+            let image: EncodedImage = serde_wasm_bindgen::from_value(image)?;
+            Ok(image.examine(&engine).await.and_then(convert).map_err(Failure)?)
         })
     }
 
-    fn analyse_into(&self, image: JsValue, convert: fn(Analysis) -> JsValue) -> js_sys::Promise {
+    /// The `FingerPrints` of each finger in an `EncodedImage`.
+    pub fn fingers(&self, image: JsValue) -> js_sys::Promise {
         let engine = Rc::clone(&self.0);
         future_to_promise(async move {
-            let image = decoded(image)?;
-            Ok(convert(engine.analyse(&image).await.map_err(Failure)?))
+            let image: EncodedImage = serde_wasm_bindgen::from_value(image)?;
+            let person = image.fingers(&engine).await.and_then(Fingers::enrolment).map_err(Failure)?;
+            Ok(to_js(&person.fingers().iter().map(Prints::from).collect::<Vec<_>>()))
         })
     }
 

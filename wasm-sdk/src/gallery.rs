@@ -2,7 +2,7 @@
 
 use std::io;
 
-use ridgeprint::{EnrolOptions, Enrolment, Error, Model, Template};
+use ridgeprint::{EnrolOptions, Enrolment, Error, Finger, Model, Template};
 use ridgeprint_core::{
     GalleryFile, Storage, Store, Summary, WritableStore, enrol, for_each_page, person, remove_finger, renew,
     renewal, search,
@@ -10,6 +10,7 @@ use ridgeprint_core::{
 use wasm_bindgen::prelude::*;
 
 use crate::engine::Engine;
+use crate::prints::Prints;
 use crate::{Failure, or_default, to_js};
 
 #[wasm_bindgen]
@@ -93,19 +94,24 @@ impl Gallery {
             .add(&ids.into_iter().zip(templates.into_iter().map(Enrolment::from)).collect::<Vec<_>>())?)
     }
 
-    /// Gives a person a finger, whose `touches` are end to end, and returns their summary.
+    /// Gives a person the fingers of some `prints`, each a list of `FingerPrints`, and returns their summary.
     pub fn enrol(
         &self,
         engine: &Engine,
         id: String,
-        touches: &[u8],
+        prints: JsValue,
         finger: Option<String>,
         replace: bool,
         allow_duplicate: bool,
     ) -> Result<JsValue, Failure> {
-        let (comparer, prints) = (engine.0.comparer(), Template::all_from_bytes(touches)?);
-        let fingers =
-            Enrolment::enrol(comparer, prints.into_iter().map(Enrolment::from).collect(), finger.as_deref())?;
+        let prints: Vec<Vec<Prints>> =
+            serde_wasm_bindgen::from_value(prints).expect("the page sends what it was given");
+        let held = |print: Vec<Prints>| {
+            Enrolment::of(print.into_iter().map(Finger::try_from).collect::<Result<_, _>>()?)
+        };
+        let (comparer, prints) =
+            (engine.0.comparer(), prints.into_iter().map(held).collect::<Result<_, _>>()?);
+        let fingers = Enrolment::enrol(comparer, prints, finger.as_deref())?;
         let options = EnrolOptions { replace, allow_duplicate, ..EnrolOptions::default() };
         let person = enrol(&self.0, comparer, &id, &fingers, options)?;
         Ok(to_js(&Summary::of(id, &person, comparer.model())))

@@ -6,6 +6,7 @@ mod engine;
 mod gallery;
 mod input;
 mod page;
+mod prints;
 mod stages;
 mod vault;
 

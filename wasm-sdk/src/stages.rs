@@ -1,7 +1,7 @@
 //! An analysis, an assessment and an image, as the page receives them.
 
 use ridgeprint::matching::RigidTransform;
-use ridgeprint::{Advice, Analysis, Assessment, Fingertip, Image, Minutia};
+use ridgeprint::{Advice, Analysis, Assessment, Fingertip, Image, Minutia, Standard};
 use serde::Serialize;
 use serde_bytes::ByteBuf;
 
@@ -16,6 +16,7 @@ pub struct Stages {
     radians: f32,
     minutiae: Vec<Minutia>,
     iso: ByteBuf,
+    ansi: ByteBuf,
     aligned: Aligned,
     second_pose: Option<RigidTransform>,
     fingertips: Vec<Fingertip>,
@@ -84,6 +85,7 @@ impl From<Analysis> for Stages {
             dpi: analysis.dpi.across(),
             radians: analysis.radians(),
             iso: analysis.iso_record().into(),
+            ansi: analysis.record(Standard::Ansi).into(),
             second_pose: analysis.second_pose,
             aligned: Aligned {
                 width: analysis.aligned.width,

@@ -132,6 +132,12 @@ fn read(folder: &Path, recogniser: &Recogniser, options: &Options) -> Result<(Ve
     let labelled = dataset::paths(folder, true)?;
     let (prints, measure) =
         (recogniser.set(&labelled)?.0, recogniser.model.description().architecture.measure());
+    let has_records = prints.iter().flat_map(|print| &print.template).any(Template::is_record);
+    anyhow::ensure!(
+        !has_records,
+        "{}: minutiae records have a scale of their own; give images",
+        folder.display()
+    );
     let scores =
         PairScores::measure(&prints, if measure == Measure::Cells { similarity } else { Template::cosine });
     let paths: Vec<PathBuf> = labelled.into_iter().map(|(_, path)| path).collect();

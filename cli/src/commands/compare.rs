@@ -16,7 +16,7 @@ use crate::pair_list;
 
 #[derive(Args)]
 pub struct Compare {
-    /// An image or a template
+    /// An image, a template, a minutiae record, or a container of one finger
     #[arg(required_unless_present = "pairs")]
     a: Option<PathBuf>,
     /// Another
@@ -51,7 +51,7 @@ impl Compare {
 
 fn compare_two(a: &Path, b: &Path, recogniser: &Recogniser, options: &Options) -> Result<ExitCode> {
     let (a, b) = rayon::join(|| recogniser.template(a), || recogniser.template(b));
-    let result = recogniser.compare(&a?, &b?);
+    let result = recogniser.compare(&a?, &b?)?;
     options.print(&result, || {
         let verdict = if result.is_match { "match" } else { "no match" };
         format!(
@@ -73,7 +73,10 @@ fn compare_list(list: &Path, recogniser: &Recogniser, options: &Options) -> Resu
     let templates: BTreeMap<_, _> = names.into_par_iter().map(|name| (name, extract(name))).collect();
     let row = |[a, b]: &[String; 2]| {
         let (result, error) = match (&templates[a], &templates[b]) {
-            (Ok(a), Ok(b)) => (Some(recogniser.compare(a, b)), None),
+            (Ok(a), Ok(b)) => match recogniser.compare(a, b) {
+                Ok(result) => (Some(result), None),
+                Err(error) => (None, Some(error.to_string())),
+            },
             (Err(error), _) | (_, Err(error)) => (None, Some(error.clone())),
         };
         let (cosine, score) = result.map(|result| (result.cosine, result.score)).unzip();
@@ -105,6 +108,6 @@ fn compare_list(list: &Path, recogniser: &Recogniser, options: &Options) -> Resu
 
 /// A spreadsheet runs a cell that starts like a formula. Each of these cells starts with a
 /// relative path, which `./` leaves the same.
-fn as_text(cell: String) -> String {
+pub fn as_text(cell: String) -> String {
     if cell.starts_with(['=', '+', '-', '@']) { format!("./{cell}") } else { cell }
 }

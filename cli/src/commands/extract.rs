@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use clap::Args;
 use rayon::prelude::*;
 use ridgeprint::template::EMBEDDING_LEN;
-use ridgeprint::{Advice, Analysis};
+use ridgeprint::{Advice, Analysis, Standard};
 use ridgeprint_files::{self as files, Listing};
 use serde::Serialize;
 
@@ -15,7 +15,7 @@ use super::recogniser::Recogniser;
 
 #[derive(Args)]
 pub struct Extract {
-    /// Images, templates, or folders of images
+    /// Prints, or folders of images
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// The folder for the <stem>.rpt templates
@@ -27,6 +27,9 @@ pub struct Extract {
     /// Also write each image's minutiae as <stem>.iso, an ISO/IEC 19794-2:2005 record
     #[arg(long)]
     iso: bool,
+    /// The same as <stem>.ansi, an ANSI 378-2004 record
+    #[arg(long)]
+    ansi: bool,
 }
 
 #[derive(Serialize)]
@@ -67,11 +70,17 @@ impl Extract {
         };
         let (template, analysis) = recogniser.analyse(path)?;
         let advice = analysis.as_ref().and_then(Analysis::advice);
-        if self.iso {
-            let analysis = analysis.with_context(|| {
-                format!("{}: a template holds no minutiae; give the image", path.display())
-            })?;
-            files::write(&target("iso"), &analysis.iso_record())?;
+        for (is_wanted, extension, standard) in
+            [(self.iso, "iso", Standard::Iso), (self.ansi, "ansi", Standard::Ansi)]
+        {
+            if is_wanted {
+                let only_images =
+                    || format!("{}: a record is written only of an image; give the image", path.display());
+                files::write(
+                    &target(extension),
+                    &analysis.as_ref().with_context(only_images)?.record(standard),
+                )?;
+            }
         }
         if self.npy {
             files::write_array(&target("npy"), &[EMBEDDING_LEN], &template.embedding())?;

@@ -8,6 +8,8 @@ mod bench;
 mod bench_search;
 #[cfg(feature = "trainer")]
 mod calibrate;
+#[cfg(feature = "trainer")]
+mod calibrate_records;
 mod check;
 mod compare;
 mod copy;
@@ -106,6 +108,8 @@ enum TrainerCommand {
     BenchSearch(bench_search::BenchSearch),
     /// Fit a model's score scale to the impostor pairs in folders of prints
     Calibrate(calibrate::Calibrate),
+    /// Fit the scales on which minutiae records are scored
+    CalibrateRecords(calibrate_records::CalibrateRecords),
     /// Generate labelled synthetic prints
     Synth(synth::Synth),
     /// Train a teacher
@@ -206,6 +210,7 @@ impl TrainerCommand {
             Self::Audit(command) => command.run(options),
             Self::Bench(command) => command.run(options),
             Self::Calibrate(command) => command.run(options),
+            Self::CalibrateRecords(command) => command.run(options),
             Self::Synth(command) => command.run(options),
             Self::Train(command) => command.run(options),
             Self::Distill(command) => command.run(options),

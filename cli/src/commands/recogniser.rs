@@ -1,11 +1,9 @@
-//! The engine as the commands use it: on files, which may be images or templates.
+//! The engine as the commands use it: on files, whatever kind of print they hold.
 
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use ridgeprint::{
-    Analysis, Comparison, Dpi, Engine, Enrolment, Image, ImageSource, Model, Template, Threshold,
-};
+use ridgeprint::{Analysis, Comparison, Engine, Enrolment, Model, ReadOptions, Template, Threshold};
 use ridgeprint_core::WritableStore;
 use ridgeprint_files as files;
 
@@ -14,8 +12,7 @@ use super::Options;
 pub struct Recogniser {
     pub model: Model,
     pub engine: Engine,
-    dpi: Option<Dpi>,
-    source: Option<ImageSource>,
+    options: ReadOptions,
     threshold: Threshold,
 }
 
@@ -35,7 +32,7 @@ impl Recogniser {
         Self::of(model, options)
     }
 
-    fn of(model: Model, options: &Options) -> Result<Self> {
+    pub fn of(model: Model, options: &Options) -> Result<Self> {
         if !model.comparer()?.is_calibrated() {
             eprintln!(
                 "this model is not calibrated, so every score is 0; train it further, or run `ridgeprint calibrate`"
@@ -46,35 +43,28 @@ impl Recogniser {
 
     pub fn without_warning(model: Model, options: &Options) -> Result<Self> {
         let &Options { dpi, source, threshold, .. } = options;
-        Ok(Self { engine: Engine::new(&model)?, model, dpi, source, threshold })
+        Ok(Self { engine: Engine::new(&model)?, model, options: ReadOptions { dpi, source }, threshold })
     }
 
     /// The template in a file or of an image, and for an image how it came about.
     pub fn analyse(&self, path: &Path) -> Result<(Template, Option<Analysis>)> {
-        files::naming(path, || {
-            let bytes = files::read_print(path)?;
-            if Template::is_template(&bytes) {
-                let template = Template::from_bytes(&bytes)?;
-                template.check_model(self.engine.model())?;
-                return Ok((template, None));
-            }
-            let image = self.source.into_iter().fold(files::decode(&bytes, self.dpi)?, Image::with_source);
-            let analysis = pollster::block_on(self.engine.analyse(&image))?;
-            Ok((analysis.template.clone(), Some(analysis)))
-        })
+        files::naming(path, || Ok(self.engine.examine(&files::read_print(path)?, self.options)?))
     }
 
     pub fn template(&self, path: &Path) -> Result<Template> {
         Ok(self.analyse(path)?.0)
     }
 
-    /// The fingers in a file.
+    /// The fingers in a file. Those of a card that give no template are reported.
     pub fn person(&self, path: &Path) -> Result<Enrolment> {
-        Ok(self.template(path)?.into())
+        files::naming(path, || {
+            let fingers = self.engine.read_fingers(&files::read_print(path)?, self.options)?;
+            fingers.refused.iter().for_each(|line| eprintln!("warning: {}: {line}", path.display()));
+            Ok(fingers.enrolment()?)
+        })
     }
 
-    /// Compares two templates that came from this recogniser.
-    pub fn compare(&self, a: &Template, b: &Template) -> Comparison {
-        self.engine.compare(a, b, self.threshold).expect("templates are checked as they are read")
+    pub fn compare(&self, a: &Template, b: &Template) -> Result<Comparison> {
+        Ok(self.engine.compare(a, b, self.threshold)?)
     }
 }

@@ -6,7 +6,8 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::Args;
-use ridgeprint_server::service::{ReadOptions, Role, Settings, Tokens, serve};
+use ridgeprint::ReadOptions;
+use ridgeprint_server::service::{Role, Settings, Tokens, serve};
 
 use super::Options;
 use super::recogniser::Recogniser;

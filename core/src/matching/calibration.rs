@@ -22,6 +22,8 @@ pub enum Class {
     Large,
     /// A fingertip in a photo, of any size.
     Photo,
+    /// A standard minutiae record. Its scale is the same for every model, so no calibration holds it.
+    Record,
 }
 
 impl Class {
@@ -31,7 +33,11 @@ impl Class {
     }
 
     pub(super) fn of(template: &Template) -> Self {
-        if template.source() == Source::Photo { Self::Photo } else { Self::by_size(template) }
+        match template.source() {
+            Source::Contact => Self::by_size(template),
+            Source::Photo => Self::Photo,
+            Source::Record => Self::Record,
+        }
     }
 
     fn by_size(template: &Template) -> Self {

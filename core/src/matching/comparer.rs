@@ -53,6 +53,12 @@ impl Comparer {
 
     /// Decides whether two templates are of one finger. Their order makes no difference.
     pub fn compare(&self, a: &Template, b: &Template, threshold: Threshold) -> Result<Comparison> {
+        let comparison = self.decide(a, b, threshold)?;
+        if a.is_comparable_with(b) { Ok(comparison) } else { Err(Error::NoMinutiae) }
+    }
+
+    /// The same, where a record scores 0 against a template that has no minutiae.
+    fn decide(&self, a: &Template, b: &Template, threshold: Threshold) -> Result<Comparison> {
         a.check_model(self.model)?;
         b.check_model(self.model)?;
         let (score, cosine) = fused(a, b, |a, b| self.score(a, b));
@@ -61,6 +67,9 @@ impl Comparer {
 
     /// Of one finger against another.
     fn score(&self, a: &Template, b: &Template) -> f32 {
+        if a.is_record() || b.is_record() {
+            return crate::minutiae::matching::score(a, b);
+        }
         let (matcher, curve) = self.calibration.for_pair(a, b);
         curve.score(match self.measure {
             Measure::Cells => matcher.similarity(a, b),
@@ -90,15 +99,17 @@ impl Comparer {
         probe.check_model(self.model)?;
         let order =
             |a: &Comparison, b: &Comparison| a.score.total_cmp(&b.score).then(a.cosine.total_cmp(&b.cosine));
-        let mut ranked = Vec::new();
+        let (mut ranked, mut all_were_compared) = (Vec::new(), true);
         for (index, impressions) in candidates.enumerate() {
             let impressions: Vec<&Template> = impressions.into_iter().collect();
+            all_were_compared &=
+                impressions.is_empty() || impressions.iter().any(|other| probe.is_comparable_with(other));
             let mosaic = self.mosaic(&impressions);
             let each = impressions
                 .iter()
                 .copied()
                 .chain(&mosaic)
-                .map(|impression| self.compare(probe, impression, threshold));
+                .map(|impression| self.decide(probe, impression, threshold));
             let each = each.collect::<Result<Vec<_>>>()?;
             if let Some(best) = each.iter().copied().max_by(order) {
                 let score = (best.score - bonferroni_correction(impressions.len())).max(0.0);
@@ -107,6 +118,8 @@ impl Comparer {
             }
         }
         ranked.sort_by(|(_, a), (_, b)| order(b, a));
-        Ok(ranked)
+        // To say that nobody matches, everybody must have been tried.
+        let is_settled = all_were_compared || ranked.iter().any(|(_, comparison)| comparison.is_match);
+        if is_settled { Ok(ranked) } else { Err(Error::NoMinutiae) }
     }
 }

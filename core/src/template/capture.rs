@@ -10,6 +10,8 @@ pub enum Source {
     Contact,
     /// Photographed.
     Photo,
+    /// Known only by the minutiae that another program found.
+    Record,
 }
 
 /// Steps to the pixel of a stored position.

@@ -1,22 +1,26 @@
 //! The bytes of a `.rpt` file. `docs/formats.md` has the layout.
 
 use super::cells::FULL_RELIABILITY;
-use super::{Cell, EMBEDDING_LEN, GRID_SIDE, MAX_CELLS, Placement, Position, Source, Template};
+use super::{Cell, EMBEDDING_LEN, GRID_SIDE, MAX_CELLS, Packed, Placement, Position, Source, Template};
 use crate::{Error, ModelId, Result};
 
 /// The size of a template, for each of its fingers.
 pub const TEMPLATE_BYTES: usize = 4096;
 
 const MAGIC: &[u8; 4] = b"RPT\0";
-/// A photo has version 2, because a reader of version 1 would score it as a contact print.
-const VERSIONS: [(u16, Source); 2] = [(1, Source::Contact), (2, Source::Photo)];
+/// Each source has a version, because a reader of version 1 would score them all as contact prints.
+const VERSIONS: [(u16, Source); 3] = [(1, Source::Contact), (2, Source::Photo), (3, Source::Record)];
 const COUNTS_AT: usize = 24;
 const PLACEMENT_AT: usize = 28;
 /// A finger's position in its hand, and how many more fingers follow it.
 const HAND_AT: usize = 40;
+/// The number of impressions that have minutiae, and then how many each has.
+const MINUTIAE_COUNTS_AT: usize = 43;
 const EMBEDDING_AT: usize = 60;
+pub(super) const MOST_IMPRESSIONS: usize = EMBEDDING_AT - MINUTIAE_COUNTS_AT - 1;
 const CELLS_AT: usize = EMBEDDING_AT + EMBEDDING_LEN;
-const CELL_BYTES: usize = 10;
+pub(super) const CELL_BYTES: usize = 10;
+pub(super) const MINUTIA_BYTES: usize = 4;
 const CHECKSUM_AT: usize = CELLS_AT + MAX_CELLS * CELL_BYTES;
 const _: () = assert!(CHECKSUM_AT + 4 == TEMPLATE_BYTES && GRID_SIDE == 1 << 5 && FULL_RELIABILITY < 1 << 6);
 
@@ -43,7 +47,8 @@ impl Template {
             [&MAGIC[..], &version.to_le_bytes(), &[self.quality, 0], &self.model.0, &best, &second].concat();
         bytes.extend(self.placement.into_iter().flat_map(Placement::to_bytes));
         bytes.resize(HAND_AT, 0);
-        bytes.extend([self.position.shown, self.position.rank, following]);
+        bytes.extend([self.position.shown, self.position.rank, following, self.minutiae.len() as u8]);
+        bytes.extend(self.minutiae.iter().map(|impression| impression.len() as u8));
         bytes.resize(EMBEDDING_AT, 0);
         bytes.extend(self.embedding.map(i8::cast_unsigned));
         for cell in self.views.iter().flatten() {
@@ -51,6 +56,7 @@ impl Template {
             bytes.extend(place.to_le_bytes());
             bytes.extend(cell.bits.to_le_bytes());
         }
+        bytes.extend(self.minutiae.iter().flatten().flat_map(|minutia| minutia.0.to_le_bytes()));
         bytes.resize(CHECKSUM_AT, 0);
         bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
         bytes
@@ -112,9 +118,21 @@ impl Template {
         {
             return Err(invalid("it does not describe a print"));
         }
+        let minutiae =
+            read_minutiae(body, best + second).ok_or_else(|| invalid("it does not describe a print"))?;
         let model = ModelId(std::array::from_fn(|index| body[8 + index]));
         let placement = Placement::from_bytes(std::array::from_fn(|index| body[PLACEMENT_AT + index]));
-        Ok(Self { model, embedding, views, quality, source, placement, position, others: Vec::new() })
+        Ok(Self {
+            model,
+            embedding,
+            views,
+            minutiae,
+            quality,
+            source,
+            placement,
+            position,
+            others: Vec::new(),
+        })
     }
 }
 
@@ -125,6 +143,17 @@ fn invalid(cause: &str) -> Error {
 /// The length that the template at the start of `bytes` claims.
 fn stated_len(bytes: &[u8]) -> usize {
     TEMPLATE_BYTES * (1 + usize::from(bytes.get(HAND_AT + 2).copied().unwrap_or(0)))
+}
+
+/// The minutiae that follow so many `cells`. `None` if they do not fit.
+fn read_minutiae(body: &[u8], cells: usize) -> Option<Vec<Vec<Packed>>> {
+    let (&impressions, counts) = body[MINUTIAE_COUNTS_AT..EMBEDDING_AT].split_first()?;
+    let (mut words, _) = body[CELLS_AT + cells * CELL_BYTES..].as_chunks::<MINUTIA_BYTES>();
+    let impression = |&count: &u8| {
+        let words = words.split_off(..count.into())?;
+        Some(words.iter().map(|&word| Packed(u32::from_le_bytes(word))).collect())
+    };
+    counts.get(..impressions.into())?.iter().map(impression).collect()
 }
 
 fn read_cell(&[low, high, bits @ ..]: &[u8; CELL_BYTES]) -> Cell {

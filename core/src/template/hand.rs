@@ -62,7 +62,15 @@ impl Template {
         self.each_finger().map(|finger| Self { others: Vec::new(), ..finger.clone() }).collect()
     }
 
-    /// The same without copies, for what reads only a template's clearest finger.
+    /// Each of its fingers as if it had been captured alone, from left to right.
+    #[doc(hidden)]
+    pub fn lone_fingers(&self) -> Vec<Self> {
+        let mut fingers = self.fingers();
+        fingers.sort_by_key(|finger| finger.position.rank);
+        fingers.into_iter().map(|finger| Self { position: Position::default(), ..finger }).collect()
+    }
+
+    /// The same as [`fingers`](Self::fingers) without copies, for what reads only a template's clearest finger.
     pub(crate) fn each_finger(&self) -> impl Iterator<Item = &Self> + Clone {
         std::iter::once(self).chain(&self.others)
     }

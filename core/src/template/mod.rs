@@ -4,6 +4,7 @@ mod capture;
 mod cells;
 mod format;
 mod hand;
+mod minutiae;
 
 use crate::{Error, ModelId, Result};
 pub use capture::{Placement, Source};
@@ -12,6 +13,8 @@ pub use cells::{CELL_STRIDE, Cell, DESCRIPTOR_LEN, GRID_SIDE, MAX_CELLS, cells_o
 pub use format::TEMPLATE_BYTES;
 pub use hand::HAND_FINGERS;
 pub(crate) use hand::Position;
+use minutiae::Packed;
+pub(crate) use minutiae::RECORD_EMBEDDING;
 
 /// The length of an embedding.
 pub const EMBEDDING_LEN: usize = 512;
@@ -36,6 +39,8 @@ pub struct Template {
     /// The cells under the likeliest pose, and under a second hypothesis if there was one. At most
     /// [`MAX_CELLS`] in all, each list row by row.
     views: [Vec<Cell>; 2],
+    /// See [`minutiae`](Self::minutiae). They share the cells' room.
+    minutiae: Vec<Vec<Packed>>,
     quality: u8,
     source: Source,
     placement: Option<Placement>,
@@ -52,16 +57,21 @@ impl Template {
         let views = [most_reliable(best, MAX_CELLS - second.len()), second];
         let usable: f32 = best.iter().map(Cell::reliability).sum();
         let quality = (100.0 * usable / AMPLE_RELIABILITY).round().min(100.0) as u8;
-        Some(Self {
+        Some(Self { views, quality, ..Self::bare(model, quantised(embedding)?) })
+    }
+
+    fn bare(model: ModelId, embedding: Embedding) -> Self {
+        Self {
             model,
-            embedding: quantised(embedding)?,
-            views,
-            quality,
+            embedding,
+            views: Default::default(),
+            minutiae: Vec::new(),
+            quality: 0,
             source: Source::Contact,
             placement: None,
             position: Position::default(),
             others: Vec::new(),
-        })
+        }
     }
 
     /// The same, knowing how it was captured.
@@ -118,8 +128,11 @@ impl Template {
         self.quality
     }
 
-    /// The cosine of two embeddings. It means nothing unless one model made both.
+    /// The cosine of two embeddings. It means nothing unless one model made both, and is 0 for a record.
     pub fn cosine(&self, other: &Self) -> f32 {
+        if self.is_record() || other.is_record() {
+            return 0.0;
+        }
         let lengths = (f64::from(self.dot(self)) * f64::from(other.dot(other))).sqrt();
         (f64::from(self.dot(other)) / lengths) as f32
     }

@@ -7,6 +7,7 @@ mod hands;
 mod interruption;
 mod matching;
 mod people;
+mod records;
 mod renewal;
 mod search;
 mod templates;

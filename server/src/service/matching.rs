@@ -77,7 +77,7 @@ impl Service {
 
     fn probe(&self, attempt: &Attempt) -> Result<Template, Problem> {
         let reading = self.reading(attempt.dpi, attempt.source.as_deref())?;
-        Ok(self.template(&prints::decode(&attempt.print)?, reading)?)
+        Ok(self.engine.read(&prints::decode(&attempt.print)?, reading)?)
     }
 
     /// A verdict stands even if its touch cannot be stored.

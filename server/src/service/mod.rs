@@ -38,7 +38,6 @@ use crate::postgres::{Database, PostgresGallery, SESSIONS};
 pub use access::{Role, Tokens};
 pub(crate) use extractors::{Json, Path, Query};
 use failures::FailureCounts;
-pub use prints::ReadOptions;
 pub(crate) use problem::Problem;
 
 /// The gallery that a service answers for.
@@ -80,7 +79,7 @@ pub struct Settings {
     /// The score that counts as a match.
     pub threshold: Threshold,
     /// How prints are read, unless a request says otherwise.
-    pub reading: ReadOptions,
+    pub reading: ridgeprint::ReadOptions,
 }
 
 /// What the handlers share.

@@ -83,9 +83,8 @@ async fn enroll(
     Finger::check_touch_count(request.prints.len())?;
     let work = move |service: &Service| {
         let (engine, reading) = (&service.engine, service.reading(request.dpi, request.source.as_deref())?);
-        let read = |text: &str| {
-            Ok::<_, Problem>(Enrolment::from(service.template(&prints::decode(text)?, reading)?))
-        };
+        let read =
+            |text: &str| Ok::<_, Problem>(engine.read_fingers(&prints::decode(text)?, reading)?.enrolment()?);
         let prints =
             request.prints.iter().enumerate().map(|(touch, text)| read(text).map_err(|no| no.about(touch)));
         let fingers = Enrolment::enrol(

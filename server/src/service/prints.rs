@@ -2,7 +2,7 @@
 
 use base64::Engine as _;
 use base64::engine::general_purpose::{STANDARD_PAD_INDIFFERENT, URL_SAFE_PAD_INDIFFERENT};
-use ridgeprint::{Dpi, Image, ImageSource, Template};
+use ridgeprint::{Dpi, ReadOptions};
 
 use super::{Problem, Service};
 
@@ -18,25 +18,7 @@ pub fn decode(text: &str) -> Result<Vec<u8>, Problem> {
     bytes.map_err(|_| Problem::invalid("a print must be the base64 of a file's bytes"))
 }
 
-/// What the caller knows of an image better than its file does.
-#[derive(Clone, Copy)]
-pub struct ReadOptions {
-    /// Its resolution.
-    pub dpi: Option<Dpi>,
-    /// What it shows.
-    pub source: Option<ImageSource>,
-}
-
 impl Service {
-    pub(super) fn template(&self, bytes: &[u8], options: ReadOptions) -> ridgeprint::Result<Template> {
-        if Template::is_template(bytes) {
-            let template = Template::from_bytes(bytes)?;
-            return template.check_model(self.engine.model()).map(|()| template);
-        }
-        let image = options.source.into_iter().fold(Image::decode(bytes)?, Image::with_source);
-        self.engine.extract(&options.dpi.into_iter().fold(image, Image::with_dpi))
-    }
-
     /// The service's way of reading prints, with a request's own `dpi` and `source`.
     pub(super) fn reading(&self, dpi: Option<f32>, source: Option<&str>) -> Result<ReadOptions, Problem> {
         let source = source.map(str::parse).transpose();

@@ -4,9 +4,9 @@ use super::Window;
 use crate::geometry::Point;
 use crate::image::Plane;
 use crate::matching::RigidTransform;
-use crate::minutiae::{Minutia, iso_record};
+use crate::minutiae::{Minutia, RecordView};
 use crate::template::Cell;
-use crate::{Dpi, Fingertip, PhotoAdvice, Template};
+use crate::{Dpi, Fingertip, PhotoAdvice, Standard, Template};
 
 /// A template and the stages that led to it, under the likeliest pose. Of a hand or a slap, the stages are
 /// those of its clearest finger.
@@ -58,15 +58,21 @@ impl Analysis {
         fingertip.map_or(self.window.direction, Fingertip::right).radians()
     }
 
-    /// The minutiae as an ISO/IEC 19794-2:2005 record. Those of a photo are given as a reader of 500 dpi
-    /// would have seen them.
+    /// The minutiae as an ISO/IEC 19794-2:2005 record.
     pub fn iso_record(&self) -> Vec<u8> {
-        if self.fingertips.is_empty() {
-            return iso_record(&self.minutiae, self.image_size, self.dpi, self.template.quality());
-        }
-        let minutiae: Vec<_> =
-            self.aligned_minutiae.iter().map(|minutia| minutia.moved(|pixel| pixel * 2.0)).collect();
-        iso_record(&minutiae, self.window.size.map(|side| 2 * side), Dpi::default(), self.template.quality())
+        self.record(Standard::Iso)
+    }
+
+    /// The minutiae as a record of either `standard`. Those of a photo are given as a reader of 500 dpi
+    /// would have seen them.
+    pub fn record(&self, standard: Standard) -> Vec<u8> {
+        let (minutiae, size, dpi) = if self.fingertips.is_empty() {
+            (self.minutiae.clone(), self.image_size, self.dpi)
+        } else {
+            let doubled = self.aligned_minutiae.iter().map(|minutia| minutia.moved(|pixel| pixel * 2.0));
+            (doubled.collect(), self.window.size.map(|side| 2 * side), Dpi::default())
+        };
+        RecordView { position: None, size, dpi, minutiae }.to_record(standard, self.template.quality())
     }
 
     /// The typical distance between ridges, in the pixels of `aligned`.

@@ -103,7 +103,7 @@ impl DenseExtractor {
         let middle = cells.iter().fold(Point::default(), |sum, cell| sum + cell.place())
             * (CELL_STRIDE as f32 / cells.len() as f32);
         Analysis {
-            template,
+            template: template.with_minutiae(&aligned_minutiae),
             aligned,
             window,
             second_pose: second.map(|second| second.transform_to(&window)),

@@ -1,6 +1,6 @@
 //! The colours of an image, which tell a photo from a reader's print, and in which fingers are found.
 
-use image::DynamicImage;
+use ridgeprint_codecs::Raster;
 
 use crate::geometry::Point;
 use crate::photo::Picture;
@@ -17,12 +17,12 @@ const INK_CONTRAST: f32 = 16.0;
 
 /// Red, green and blue bytes, with or without alpha.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Colours(pub(super) DynamicImage);
+pub struct Colours(pub(super) Raster);
 
 impl Colours {
     /// Gives `picture` back if it is grey, in whatever form it is stored.
-    pub(super) fn of(picture: DynamicImage) -> Result<Self, DynamicImage> {
-        if !matches!(picture, DynamicImage::ImageRgb8(_) | DynamicImage::ImageRgba8(_)) {
+    pub(super) fn of(picture: Raster) -> Result<Self, Raster> {
+        if picture.channels < 3 {
             return Err(picture);
         }
         let colours = Self(picture);
@@ -34,9 +34,8 @@ impl Colours {
     }
 
     pub(super) fn picture(&self) -> Picture<'_> {
-        let (width, height, channels) =
-            (self.0.width() as usize, self.0.height() as usize, self.0.color().channel_count());
-        Picture { width, height, channels: channels.into(), bytes: self.0.as_bytes() }
+        let Raster { width, height, channels, ref samples, .. } = self.0;
+        Picture { width, height, channels, bytes: samples }
     }
 
     /// Whether all colours are mixtures of two, as those of ink and paper are.

@@ -2,15 +2,15 @@
 
 mod colour;
 mod decode;
-mod indexed_tiff;
 mod plane;
 mod preprocessing;
-mod resolution;
 mod window;
 
 use std::str::FromStr;
 use std::sync::OnceLock;
 
+use ridgeprint_codecs::check_size;
+pub use ridgeprint_codecs::{MAX_COLOUR_PIXELS, MAX_FILE_BYTES, MAX_PIXELS, Raster};
 use serde::Deserialize;
 
 use crate::photo::Picture;
@@ -19,13 +19,6 @@ use colour::Colours;
 pub use plane::Plane;
 pub use preprocessing::Preprocessing;
 pub(crate) use window::append_window;
-
-/// The largest image file that is read, in bytes.
-pub const MAX_FILE_BYTES: usize = 64 << 20;
-/// The most pixels that a grey image may have.
-pub const MAX_PIXELS: usize = 25_000_000;
-/// The same for one in colour. Cameras that are sold as 50 megapixels have up to this many.
-pub const MAX_COLOUR_PIXELS: usize = 52_000_000;
 
 /// What an image shows, for when its content is not to decide.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -71,7 +64,7 @@ impl PartialEq for Image {
 impl Image {
     /// An image of raw `pixels`, row by row from the top.
     pub fn from_pixels(width: usize, height: usize, pixels: Vec<u8>, dpi: Dpi) -> Result<Self> {
-        check_size(width, height)?;
+        check_size(width, height, MAX_PIXELS)?;
         if pixels.len() != width * height {
             let count = pixels.len();
             return Err(Error::CorruptImage(format!("{count} bytes are not {width} × {height} pixels")));
@@ -134,8 +127,7 @@ impl Image {
 
     /// The grey pixels, row by row from the top; 0 is black.
     pub fn pixels(&self) -> &[u8] {
-        self.pixels
-            .get_or_init(|| self.colours.as_ref().map_or_else(Vec::new, |colours| decode::grey(&colours.0)))
+        self.pixels.get_or_init(|| self.colours.as_ref().map_or_else(Vec::new, |colours| colours.0.luma()))
     }
 
     /// `None` if it is grey.
@@ -154,23 +146,4 @@ impl Image {
     pub fn dpi(&self) -> Dpi {
         self.dpi
     }
-}
-
-fn check_size(width: usize, height: usize) -> Result<()> {
-    check_size_within(width, height, MAX_PIXELS)
-}
-
-fn check_size_within(width: usize, height: usize, limit: usize) -> Result<()> {
-    match width.saturating_mul(height) {
-        0 => Err(Error::CorruptImage("it has no pixels".into())),
-        pixels if pixels <= limit => Ok(()),
-        _ => Err(Error::ImageTooLarge(format!(
-            "{width} × {height} pixels, where the limit is {} million; crop it to the finger",
-            limit / 1_000_000
-        ))),
-    }
-}
-
-fn corrupt(cause: impl std::fmt::Display) -> Error {
-    Error::CorruptImage(cause.to_string())
 }

@@ -2,7 +2,7 @@
 
 use std::f32::consts::TAU;
 
-use super::{MAP_PER_CELL, Minutia};
+use super::{MAP_PER_CELL, Minutia, MinutiaKind};
 use crate::geometry::{Point, wrap_radians};
 use crate::image::Plane;
 use crate::template::CELL_STRIDE;
@@ -141,6 +141,11 @@ impl MapLayout {
                     position: (peak + offset) * self.stride + Point::new(self.origin, self.origin),
                     radians: direction.radians(),
                     confidence: heat.values[index].min(1.0),
+                    kind: match pixels[index][MAP_CHANNELS..] {
+                        [.., ending] if ending > 0.0 => MinutiaKind::Ending,
+                        [_, ..] => MinutiaKind::Bifurcation,
+                        [] => MinutiaKind::Other,
+                    },
                 }
             })
             .collect();

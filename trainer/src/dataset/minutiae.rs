@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use ridgeprint::minutiae::read_iso_record;
-use ridgeprint::{Image, Minutia};
+use ridgeprint::minutiae::read_record;
+use ridgeprint::{Dpi, Image, Minutia};
 use serde::Deserialize;
 
 use crate::files;
@@ -12,10 +12,11 @@ use crate::files;
 /// Below this, most of what mindtct finds is noise.
 const LEAST_DETECTED_CONFIDENCE: f32 = 0.2;
 
-/// Reads a file of labels for an image of this height.
-type Parse = fn(&[u8], usize) -> Result<Vec<Minutia>>;
+/// Reads a file of labels, in the pixels of an image of this height and resolution.
+type Parse = fn(&[u8], usize, Dpi) -> Result<Vec<Minutia>>;
 
-const FORMATS: [(&str, Parse); 4] = [("iso", iso), ("ist", iso), ("fmr", iso), ("xyt", xyt)];
+const FORMATS: [(&str, Parse); 5] =
+    [("iso", record), ("ist", record), ("fmr", record), ("ansi", record), ("xyt", xyt)];
 
 /// A file of minutiae that lies beside an image.
 pub struct LabelFile(PathBuf, Parse);
@@ -30,12 +31,14 @@ impl LabelFile {
             paths.find(|path| path.is_file()).map(|path| Self(path, parse))
         };
         // Other programs write JSON too, so only what `synth` wrote counts.
-        let synthetic = || Some(Self(image.with_extension("json"), json)).filter(|file| file.read(0).is_ok());
+        let synthetic = || {
+            Some(Self(image.with_extension("json"), json)).filter(|file| file.read(0, Dpi::default()).is_ok())
+        };
         FORMATS.iter().find_map(named).or_else(synthetic)
     }
 
-    pub fn read(&self, height: usize) -> Result<Vec<Minutia>> {
-        files::naming(&self.0, || self.1(&files::read_print(&self.0)?, height))
+    pub fn read(&self, height: usize, dpi: Dpi) -> Result<Vec<Minutia>> {
+        files::naming(&self.0, || self.1(&files::read_print(&self.0)?, height, dpi))
     }
 }
 
@@ -43,7 +46,7 @@ impl LabelFile {
 /// file beside it, or else mindtct's.
 pub fn minutiae(path: &Path, image: &Image, dpi: f32) -> Result<Vec<Minutia>> {
     let mut minutiae = match LabelFile::beside(path) {
-        Some(file) => file.read(image.height())?,
+        Some(file) => file.read(image.height(), image.dpi())?,
         None => {
             let found = ridgeprint_baseline::detect(image).unwrap_or_default().into_iter();
             found.filter(|minutia| minutia.confidence >= LEAST_DETECTED_CONFIDENCE).collect()
@@ -53,12 +56,13 @@ pub fn minutiae(path: &Path, image: &Image, dpi: f32) -> Result<Vec<Minutia>> {
     Ok(minutiae)
 }
 
-fn iso(bytes: &[u8], _: usize) -> Result<Vec<Minutia>> {
-    read_iso_record(bytes).context("not a whole ISO/IEC 19794-2:2005 record")
+/// The first view of an ISO or ANSI record, which may have been made at another resolution.
+fn record(bytes: &[u8], _: usize, dpi: Dpi) -> Result<Vec<Minutia>> {
+    Ok(read_record(bytes)?[0].minutiae_at(dpi))
 }
 
 /// A row of `x y theta [quality]` for each minutia, as mindtct writes them by default.
-fn xyt(bytes: &[u8], height: usize) -> Result<Vec<Minutia>> {
+fn xyt(bytes: &[u8], height: usize, _: Dpi) -> Result<Vec<Minutia>> {
     let minutia = |(index, line): (usize, &str)| {
         let cells = line.split(|character: char| character.is_whitespace() || ",;".contains(character));
         let mut numbers = cells
@@ -72,7 +76,7 @@ fn xyt(bytes: &[u8], height: usize) -> Result<Vec<Minutia>> {
     lines.filter(|(_, line)| !line.trim().is_empty()).map(minutia).collect()
 }
 
-fn json(bytes: &[u8], _: usize) -> Result<Vec<Minutia>> {
+fn json(bytes: &[u8], _: usize, _: Dpi) -> Result<Vec<Minutia>> {
     #[derive(Deserialize)]
     struct Labels {
         minutiae: Vec<Minutia>,
@@ -82,9 +86,9 @@ fn json(bytes: &[u8], _: usize) -> Result<Vec<Minutia>> {
 
 #[cfg(test)]
 mod tests {
-    use ridgeprint::Dpi;
+    use ridgeprint::Standard;
     use ridgeprint::geometry::Point;
-    use ridgeprint::minutiae::iso_record;
+    use ridgeprint::minutiae::RecordView;
 
     use super::*;
 
@@ -92,10 +96,17 @@ mod tests {
     fn every_kind_of_label_file_gives_the_same_minutia() {
         let image = Image::from_pixels(200, 100, vec![255; 20_000], Dpi::new(1000.0).unwrap()).unwrap();
         // It points down the image. NIST counts y upwards, and points the other way.
-        let truth =
-            Minutia { position: Point::new(41.0, 31.0), radians: 90f32.to_radians(), confidence: 1.0 };
+        let truth = Minutia::at(Point::new(41.0, 31.0), 90f32.to_radians());
+        let record = |standard, dpi, minutia| {
+            RecordView { position: None, size: [200, 100], dpi, minutiae: vec![minutia] }
+                .to_record(standard, 50)
+        };
+        // A quarter of the resolution puts the same place at these pixels.
+        let coarse = Minutia { position: Point::new(10.0, 7.0), ..truth };
         let files = [
-            ("1_1.iso", iso_record(&[truth], [200, 100], image.dpi(), 50)),
+            ("1_1.iso", record(Standard::Iso, image.dpi(), truth)),
+            ("1_1.ansi", record(Standard::Ansi, image.dpi(), truth)),
+            ("1_1.fmr", record(Standard::Iso, Dpi::new(254.0).unwrap(), coarse)),
             ("1_1.xyt", b"41 69 90 77\n".to_vec()),
             ("1_1.png.XYT", "\u{feff}\r\n41,\t69, 90\r\n\r\n".into()),
             ("1_1.json", serde_json::json!({ "minutiae": [truth] }).to_string().into()),
@@ -106,7 +117,7 @@ mod tests {
             let [found] = minutiae(&folder.path().join("1_1.png"), &image, 500.0).unwrap()[..] else {
                 panic!("{name}")
             };
-            assert_eq!(found.position, Point::new(20.25, 15.25), "{name}");
+            assert!((found.position - Point::new(20.25, 15.25)).length() < 1.0, "{name}: {found:?}");
             assert!((found.radians - truth.radians).abs() < 1e-4, "{name}");
         }
     }

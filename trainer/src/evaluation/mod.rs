@@ -2,6 +2,7 @@
 
 mod accuracy;
 mod alteration;
+mod decisions;
 mod detection;
 mod labels;
 mod metrics;
@@ -15,6 +16,7 @@ use ridgeprint::Template;
 
 pub use accuracy::{Accuracy, Estimate};
 pub use alteration::Alteration;
+pub use decisions::Decisions;
 pub use detection::Detection;
 #[cfg(test)]
 pub use detection::agreeing;

@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+use ridgeprint::Threshold;
 use serde::Serialize;
 
-use super::{Estimate, PairScores};
+use super::{Decisions, Estimate, PairScores};
 
 /// A set's prints and all their scores.
 pub struct Outcome {
@@ -16,6 +17,8 @@ pub struct Outcome {
     pub score: PairScores,
     pub cosine: PairScores,
     pub nbis: Option<PairScores>,
+    /// The scores of a second model.
+    pub versus: Option<PairScores>,
 }
 
 /// Rates are from 0 to 1.
@@ -30,21 +33,38 @@ pub struct Figures {
     cosine: Estimate,
     #[serde(skip_serializing_if = "Option::is_none")]
     nbis: Option<Estimate>,
-    pub fmr_at_threshold: f64,
-    pub fnmr_at_threshold: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    versus: Option<Versus>,
+    #[serde(flatten)]
+    pub decisions: Decisions,
 }
 
-const MATCHERS: [&str; 3] = ["score", "cosine", "NBIS"];
+/// The figures of a second model.
+#[derive(Serialize)]
+struct Versus {
+    score: Estimate,
+    #[serde(flatten)]
+    decisions: Decisions,
+}
+
+/// Each measure that is there, under its name.
+fn named<T>(measures: [Option<T>; 4]) -> impl Iterator<Item = (&'static str, T)> {
+    ["score", "cosine", "NBIS", "versus"]
+        .into_iter()
+        .zip(measures)
+        .filter_map(|(name, measure)| Some((name, measure?)))
+}
 
 impl Outcome {
     pub fn matchers(&self) -> impl Iterator<Item = (&'static str, &PairScores)> {
-        MATCHERS.into_iter().zip([&self.score, &self.cosine].into_iter().chain(&self.nbis))
+        named([Some(&self.score), Some(&self.cosine), self.nbis.as_ref(), self.versus.as_ref()])
     }
 
-    pub fn figures(&self, threshold: f32, seed: u64) -> Result<Figures> {
+    pub fn figures(&self, threshold: Threshold, seed: u64) -> Result<Figures> {
         let too_few = "error rates need two fingers, and two impressions of one of them";
         let estimate = |scores| Estimate::of(scores, seed).context(too_few);
-        let (fmr_at_threshold, fnmr_at_threshold) = self.score.tradeoff().context(too_few)?.rates(threshold);
+        let decisions = |scores| Decisions::of(scores, threshold).context(too_few);
+        let versus = |scores| anyhow::Ok(Versus { score: estimate(scores)?, decisions: decisions(scores)? });
         Ok(Figures {
             name: self.name.clone(),
             prints: self.paths.len(),
@@ -54,21 +74,26 @@ impl Outcome {
             score: estimate(&self.score)?,
             cosine: estimate(&self.cosine)?,
             nbis: self.nbis.as_ref().map(estimate).transpose()?,
-            fmr_at_threshold,
-            fnmr_at_threshold,
+            versus: self.versus.as_ref().map(versus).transpose()?,
+            decisions: decisions(&self.score)?,
         })
     }
 }
 
 impl Figures {
     pub fn matchers(&self) -> impl Iterator<Item = (&'static str, &Estimate)> {
-        MATCHERS.into_iter().zip([&self.score, &self.cosine].into_iter().chain(&self.nbis))
+        named([
+            Some(&self.score),
+            Some(&self.cosine),
+            self.nbis.as_ref(),
+            self.versus.as_ref().map(|versus| &versus.score),
+        ])
     }
 
     /// Counts are summed, and rates averaged with every set counting alike.
     pub fn mean(sets: &[Self]) -> Self {
         let sum = |count: fn(&Self) -> usize| sets.iter().map(count).sum();
-        let mean = |rate: fn(&Self) -> f64| sets.iter().map(rate).sum::<f64>() / sets.len() as f64;
+        let versus: Option<Vec<_>> = sets.iter().map(|set| set.versus.as_ref()).collect();
         let all = |of: fn(&Self) -> &Estimate| Estimate::mean(&sets.iter().map(of).collect::<Vec<_>>());
         let nbis: Option<Vec<_>> = sets.iter().map(|set| set.nbis.as_ref()).collect();
         Self {
@@ -80,17 +105,21 @@ impl Figures {
             score: all(|set| &set.score),
             cosine: all(|set| &set.cosine),
             nbis: nbis.map(|sets| Estimate::mean(&sets)),
-            fmr_at_threshold: mean(|set| set.fmr_at_threshold),
-            fnmr_at_threshold: mean(|set| set.fnmr_at_threshold),
+            versus: versus.map(|sets| Versus {
+                score: Estimate::mean(&sets.iter().map(|set| &set.score).collect::<Vec<_>>()),
+                decisions: Decisions::mean(&sets.iter().map(|set| set.decisions).collect::<Vec<_>>()),
+            }),
+            decisions: Decisions::mean(&sets.iter().map(|set| set.decisions).collect::<Vec<_>>()),
         }
     }
 
     /// The counts, and the errors at `threshold`, in a sentence.
     pub fn counts(&self, threshold: f32) -> String {
-        let Self { prints, refused, genuine_pairs, impostor_pairs, .. } = self;
-        let (fmr, fnmr) = (100.0 * self.fmr_at_threshold, 100.0 * self.fnmr_at_threshold);
+        let Self { prints, refused, genuine_pairs, impostor_pairs, decisions, .. } = self;
+        let versus =
+            self.versus.as_ref().map(|versus| format!("; versus {}", versus.decisions)).unwrap_or_default();
         format!(
-            "{prints} prints, {refused} refused; {genuine_pairs} genuine and {impostor_pairs} impostor pairs; at score {threshold}, FMR {fmr:.3}% and FNMR {fnmr:.2}%"
+            "{prints} prints, {refused} refused; {genuine_pairs} genuine and {impostor_pairs} impostor pairs; at score {threshold}, {decisions}{versus}"
         )
     }
 }

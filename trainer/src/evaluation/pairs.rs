@@ -152,15 +152,35 @@ impl PairScores {
         Tradeoff::new(self.genuine(), self.impostor())
     }
 
+    /// For each later impression, the scores of its own finger's first impression and of the best other's.
+    pub fn searches(&self) -> Vec<(f32, f32)> {
+        let (gallery, probes) = self.gallery_and_probes();
+        let search = |probe: usize| {
+            let others = gallery.iter().filter(|&&entry| entry != self.firsts[probe]);
+            (
+                self.score(probe, self.firsts[probe]),
+                others.map(|&entry| self.score(probe, entry)).fold(REFUSED, f32::max),
+            )
+        };
+        probes.into_iter().map(search).collect()
+    }
+
+    fn gallery_and_probes(&self) -> (Vec<usize>, Vec<usize>) {
+        (0..self.fingers.len()).partition(|&print| self.is_first(print))
+    }
+
+    /// Of two different prints; [`REFUSED`] if they were not compared.
+    pub fn score(&self, a: usize, b: usize) -> f32 {
+        self.rows[a.max(b)][a.min(b)]
+    }
+
     /// Each later impression's finger, and its rank when the first impressions are searched. A tie
     /// counts against the mate, and a refused mate is never found.
     pub fn ranks(&self) -> Vec<(usize, usize)> {
-        let score = |a: usize, b: usize| self.rows[a.max(b)][a.min(b)];
-        let (gallery, probes): (Vec<usize>, Vec<usize>) =
-            (0..self.fingers.len()).partition(|&print| self.is_first(print));
-        let rank = |probe: usize| match score(probe, self.firsts[probe]) {
+        let (gallery, probes) = self.gallery_and_probes();
+        let rank = |probe: usize| match self.score(probe, self.firsts[probe]) {
             REFUSED => usize::MAX,
-            mate => gallery.iter().filter(|&&entry| score(probe, entry) >= mate).count(),
+            mate => gallery.iter().filter(|&&entry| self.score(probe, entry) >= mate).count(),
         };
         probes.into_iter().map(|probe| (self.fingers[probe], rank(probe))).collect()
     }

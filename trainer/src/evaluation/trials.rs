@@ -58,16 +58,18 @@ impl Trials<'_> {
         trials
     }
 
-    /// bozorth3 on Ridgeprint's minutiae, and on mindtct's.
-    pub fn of_minutiae(&self) -> [Trial; 2] {
+    /// bozorth3 on Ridgeprint's minutiae, on mindtct's, and on one print of each.
+    pub fn of_minutiae(&self) -> [Trial; 3] {
         let analyse =
             |image: &Image| -> Option<Analysis> { pollster::block_on(self.engine.analyse(image)).ok() };
         let ours = self.each(|_, image| analyse(image).as_ref().map(Minutiae::of_analysis));
         let theirs = self.each(|_, image| Minutiae::detect(image));
-        [("Ridgeprint's", ours), ("mindtct's", theirs)].map(|(name, prints)| Trial {
+        let pairs =
+            [("Ridgeprint's", &ours, &ours), ("mindtct's", &theirs, &theirs), ("each one's", &ours, &theirs)];
+        pairs.map(|(name, prints, references)| Trial {
             condition: format!("bozorth3 on {name} minutiae"),
-            refused: refusals(&prints),
-            tradeoff: PairScores::measure(&prints, Minutiae::score).tradeoff(),
+            refused: refusals(prints),
+            tradeoff: PairScores::under(Protocol::AllPairs, prints, references, Minutiae::score).tradeoff(),
             calibrated: false,
         })
     }

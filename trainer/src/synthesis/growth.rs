@@ -145,12 +145,13 @@ impl Bed {
                     _ => 0,
                 };
             let winding: i32 = (0..4).map(crossing).sum();
-            (winding != 0).then(|| Minutia {
-                position: (Point::in_grid(site, self.width) - Point::new(1.0, 1.0) * (RADIUS as f32 - 0.5)
-                    + zero_of(std::array::from_fn(phase)))
-                    * SCALE,
-                radians: normals[site].rotated(Point::new(0.0, -winding as f32)).radians(),
-                confidence: 1.0,
+            (winding != 0).then(|| {
+                Minutia::at(
+                    (Point::in_grid(site, self.width) - Point::new(1.0, 1.0) * (RADIUS as f32 - 0.5)
+                        + zero_of(std::array::from_fn(phase)))
+                        * SCALE,
+                    normals[site].rotated(Point::new(0.0, -winding as f32)).radians(),
+                )
             })
         };
         let all: Vec<Minutia> = self.sites.iter().filter_map(minutia).collect();

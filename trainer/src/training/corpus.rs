@@ -35,7 +35,8 @@ impl Corpus {
                 bar.inc(1);
                 let image = files::read_image(path, dpi)?;
                 files::naming(path, || Ok(check_extent(&image)?))?;
-                let labels = LabelFile::beside(path).map(|file| file.read(image.height())).transpose()?;
+                let labels =
+                    LabelFile::beside(path).map(|file| file.read(image.height(), image.dpi())).transpose()?;
                 labelled.fetch_add(labels.is_some().into(), Ordering::Relaxed);
                 Ok(())
             })?;

@@ -12,6 +12,7 @@ import {
 } from "../options.js";
 import { requestPersistence } from "../persistence.js";
 import { type Print, Probe } from "../probe.js";
+import type { FingerPrints } from "../protocol.js";
 import type { Candidate, Comparison, Person } from "../types.js";
 import { checkedTouches } from "../vault/enrolment.js";
 import type {
@@ -79,17 +80,17 @@ class WorkerGallery implements Gallery {
     const { finger, replace = false, allowDuplicate = false, ...reading } = checked(options);
     checkedId(id);
     const probes = checkedTouches(touches).map((touch) => new Probe(this.#connection, touch, reading));
-    const templates: Uint8Array[] = [];
+    const prints: FingerPrints[][] = [];
     for (const [touch, probe] of probes.entries()) {
-      templates.push(
-        await probe.template(this.model).catch((error: unknown) => {
+      prints.push(
+        await probe.fingers(this.model).catch((error: unknown) => {
           throw about(`touch ${String(touch + 1)}`, error, touch);
         }),
       );
     }
     const { person, size } = await this.#connection.call(
       "enrolInGallery",
-      [this.#handle, id, concat(templates), { finger, replace, allowDuplicate }],
+      [this.#handle, id, prints, { finger, replace, allowDuplicate }],
       reading.signal,
     );
     this.#size = size;

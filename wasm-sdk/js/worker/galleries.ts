@@ -111,9 +111,9 @@ export const galleryMethods: Pick<Methods, Extract<keyof Methods, `${string}Gall
       return gallery.size();
     }),
 
-  enrolInGallery: (handle, id, touches, { finger, replace, allowDuplicate }) =>
+  enrolInGallery: (handle, id, prints, { finger, replace, allowDuplicate }) =>
     withEngine(handle, (gallery, engine) => ({
-      person: gallery.enrol(engine, id, touches, finger, replace, allowDuplicate) as Person,
+      person: gallery.enrol(engine, id, prints, finger, replace, allowDuplicate) as Person,
       size: gallery.size(),
     })),
 

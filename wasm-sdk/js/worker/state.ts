@@ -4,6 +4,7 @@ import type { WorkerState } from "../protocol.js";
 export const state: WorkerState = {
   models: new Map(),
   finder: undefined,
+  decoders: undefined,
   galleries: new Map(),
   indexes: new Map(),
 };

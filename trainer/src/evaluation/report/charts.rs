@@ -9,7 +9,8 @@ use crate::evaluation::{Outcome, PairScores, REFUSED};
 
 const SIZE: (u32, u32) = (520, 340);
 /// These can be told apart with any kind of colour blindness.
-const COLOURS: [RGBColor; 3] = [RGBColor(0, 114, 178), RGBColor(213, 94, 0), RGBColor(90, 90, 90)];
+const COLOURS: [RGBColor; 4] =
+    [RGBColor(0, 114, 178), RGBColor(213, 94, 0), RGBColor(90, 90, 90), RGBColor(0, 158, 115)];
 /// The lowest rate on the trade-off's axes, as a power of ten.
 const RAREST: f64 = -5.0;
 const LAST_RANK: usize = 20;
@@ -68,10 +69,10 @@ pub fn cmc(outcome: &Outcome) -> Result<String> {
     )
 }
 
-pub fn histogram(scores: &PairScores, title: &str) -> Result<String> {
+pub fn histogram(scores: &PairScores, title: &str, threshold: Option<f32>) -> Result<String> {
     let mut kinds = [("genuine", scores.genuine()), ("impostor", scores.impostor())];
     kinds.iter_mut().for_each(|(_, values)| values.retain(|&value| value != REFUSED));
-    let all = kinds.iter().flat_map(|(_, values)| values).map(|&value| f64::from(value));
+    let all = kinds.iter().flat_map(|(_, values)| values).chain(&threshold).map(|&value| f64::from(value));
     let (low, high) = all.fold((0.0f64, 1.0f64), |(low, high), value| (low.min(value), high.max(value)));
     let width = (high - low) / BINS as f64;
     let line = |(name, values): &(&'static str, Vec<f32>)| {
@@ -83,8 +84,9 @@ pub fn histogram(scores: &PairScores, title: &str) -> Result<String> {
         let step = |(bin, share): (usize, f64)| [bin, bin + 1].map(|edge| (low + edge as f64 * width, share));
         (*name, shares.into_iter().enumerate().flat_map(step).collect())
     };
-    let lines: Vec<Line> = kinds.iter().map(line).collect();
+    let mut lines: Vec<Line> = kinds.iter().map(line).collect();
     let tallest = lines.iter().flat_map(|(_, points)| points).map(|point| point.1).fold(1.0, f64::max);
+    lines.extend(threshold.map(f64::from).map(|at| ("threshold", vec![(at, 0.0), (at, tallest)])));
     chart(
         Axis { title, range: low..high, ticks: 8, label: plain },
         Axis { title: "pairs, %", range: 0.0..1.05 * tallest, ticks: 6, label: plain },

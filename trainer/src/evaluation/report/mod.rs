@@ -17,8 +17,11 @@ pub fn section(outcome: &Outcome, figures: &Figures, threshold: f32, dpi: Option
             charts::det(outcome)?,
         ),
         ("Cumulative match: later impressions searched among the first ones.", charts::cmc(outcome)?),
-        ("Scores, as a share of each kind of pair.", charts::histogram(&outcome.score, "score")?),
-        ("Cosines, likewise.", charts::histogram(&outcome.cosine, "cosine")?),
+        (
+            "Scores, as a share of each kind of pair.",
+            charts::histogram(&outcome.score, "score", Some(threshold))?,
+        ),
+        ("Cosines, likewise.", charts::histogram(&outcome.cosine, "cosine", None)?),
     ];
     Ok(html! {
         section {

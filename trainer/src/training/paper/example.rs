@@ -77,8 +77,7 @@ mod tests {
         // A ridge that ends at (180, 210) and runs down the print.
         let on_ridge = |pixel: Point| (pixel.x - 180.0).abs() <= 2.0 && (208.0..260.0).contains(&pixel.y);
         let print = Plane::from_fn(300, 400, |pixel| if on_ridge(pixel) { -2.0 } else { 0.0 });
-        let ending =
-            Minutia { position: Point::new(180.0, 210.0), radians: 90f32.to_radians(), confidence: 1.0 };
+        let ending = Minutia::at(Point::new(180.0, 210.0), 90f32.to_radians());
         for seed in 0..10 {
             let Example { input, minutiae, .. } =
                 Example::augmented(0, &print, &[ending], &mut Random::keyed(&[seed]));

@@ -22,8 +22,7 @@ const SLIM: Design = Design { slim: 16, ..Design::TEACHER };
 
 #[test]
 fn the_maps_target_follows_the_aligner() {
-    let minutia =
-        Minutia { position: Point::new(179.0, 181.0), radians: 60f32.to_radians(), confidence: 1.0 };
+    let minutia = Minutia::at(Point::new(179.0, 181.0), 60f32.to_radians());
     // A window turned by 90°, with its first pixel at (300, 100), has this minutia at (81, 121) and
     // −30°. That is map pixel (30, 50), half-way between channels 0 and 5.
     let map = map_target(&[minutia], &[300.0, 100.0, 0.0, 1.0]);
