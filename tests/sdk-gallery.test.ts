@@ -96,7 +96,6 @@ describe("in Node's memory", () => {
       ["invalid-gallery", () => engine.openGallery(one)],
       ["invalid-gallery", () => engine.openGallery(new Blob())],
       ["invalid-gallery", () => engine.openGallery(saved.slice(0, -1))],
-      ["storage-unavailable", () => engine.openGallery("named")],
       ["storage-unavailable", () => engine.openVault("staff")],
     ])
       await assert.rejects(attempt, { name: "RidgeprintError", code }, String(attempt));

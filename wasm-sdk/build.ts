@@ -32,6 +32,7 @@ async function bundle(
       compilerOptions: {
         paths: {
           "#platform": [`./js/platform/${platform}.ts`],
+          "#named-file": [`./js/worker/${platform === "node" ? "disk" : "private"}-file.ts`],
           "#bindings": [`./pkg/${module}/bindings.js`],
         },
       },

@@ -48,7 +48,7 @@ export interface Engine {
   openVault(name: string, options?: VaultOptions): Promise<Vault>;
   /** Erases a vault without its key, as when a passphrase is forgotten. */
   destroyVault(name: string): Promise<void>;
-  /** Opens this origin's gallery of that name, or creates it. With no name, the gallery is in memory. */
+  /** Opens or creates the gallery of that name, which in Node is a file's path. With no name, it is in memory. */
   openGallery(name?: string, options?: GalleryOptions): Promise<Gallery>;
   /** Opens a copy in memory of a file from `save` or `ridgeprint index`. */
   openGallery(file: Blob | Bytes, options?: Omit<GalleryOptions, "from">): Promise<Gallery>;

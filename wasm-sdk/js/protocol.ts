@@ -51,7 +51,7 @@ export interface Pages {
   pages: Map<number, Uint8Array<ArrayBuffer>>;
 }
 
-/** Where a gallery's file is: under a name in the origin private file system, or in memory. */
+/** Where a gallery's file is: under a name in the origin private file system, at a path in Node, or in memory. */
 export type Place = string | Pages;
 
 /** An entry's embeddings end to end, by the entry's serial number. */

@@ -1,3 +1,4 @@
+import { platform } from "#platform";
 import { abortable, throwIfAborted } from "./abort.js";
 import type { Bytes } from "./bytes.js";
 import type { Connection } from "./connection.js";
@@ -108,7 +109,7 @@ export class WorkerEngine implements Engine {
   }
 
   async destroyGallery(name: string): Promise<void> {
-    await this.#connection.call("destroyGallery", [checkedName(name)]);
+    await this.#connection.call("destroyGallery", [platform.galleryFile(name)]);
   }
 
   dispose(): void {

@@ -1,7 +1,8 @@
+import { platform } from "#platform";
 import { concat, toBlob } from "../bytes.js";
 import type { Connection } from "../connection.js";
 import { about, misuse, RidgeprintError, warn } from "../errors.js";
-import { checkedId, checkedName } from "../names.js";
+import { checkedId } from "../names.js";
 import {
   type CallOptions,
   checked,
@@ -31,10 +32,10 @@ type Entries = Iterable<GalleryEntry> | AsyncIterable<GalleryEntry>;
 export async function openGallery(
   connection: Connection,
   model: string,
-  name: string | undefined,
+  given: string | undefined,
   { from, persist = true, onDamage = warn, signal }: GalleryOptions,
 ): Promise<Gallery> {
-  if (name !== undefined) checkedName(name);
+  const name = given === undefined ? undefined : platform.galleryFile(given);
   const file = from === undefined ? undefined : toBlob(from);
   if (file?.size === 0)
     throw new RidgeprintError("invalid-gallery", "the file is empty; give one from save or ridgeprint index");

@@ -1,4 +1,5 @@
 import { assetUrl } from "../assets.js";
+import { checkedName } from "../names.js";
 import type { Reply } from "../protocol.js";
 import type { Platform } from "./platform.js";
 
@@ -18,6 +19,8 @@ export const platform: Platform = {
   fetch: (url, signal) => fetch(url, { signal: signal ?? null }),
 
   resolve: (address) => new URL(address, typeof document === "undefined" ? location.href : document.baseURI),
+
+  galleryFile: checkedName,
 
   startWorker(build, assetsUrl, events) {
     const script = assetUrl(`worker-${build}.js`, assetsUrl);

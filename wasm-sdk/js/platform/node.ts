@@ -1,7 +1,8 @@
 import { readFile } from "node:fs/promises";
+import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { Worker } from "node:worker_threads";
-import { describe } from "../errors.js";
+import { describe, misuse } from "../errors.js";
 import type { Reply } from "../protocol.js";
 import type { Platform } from "./platform.js";
 
@@ -13,6 +14,11 @@ export const platform: Platform = {
 
   resolve: (address) =>
     address instanceof URL || /^\w\w+:/.test(address) ? new URL(address) : pathToFileURL(address),
+
+  galleryFile(name) {
+    if (typeof name === "string" && name !== "") return resolve(name);
+    throw misuse("give the path of the gallery's file as a string");
+  },
 
   startWorker(build, _assetsUrl, events) {
     const script = build === "cpu" ? new URL("./worker-node.js", import.meta.url) : new URL("./worker-node-paper.js", import.meta.url);

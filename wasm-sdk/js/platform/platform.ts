@@ -20,5 +20,7 @@ export interface Platform {
   fetch(url: URL, signal: AbortSignal | undefined): Promise<Response>;
   /** Turns an address that the caller gave into an absolute one. */
   resolve(address: string | URL): URL;
+  /** Checks a gallery's name, which in Node is a path, and gives what its file is opened by. */
+  galleryFile(name: unknown): string;
   startWorker(build: Build, assetsUrl: URL | undefined, events: WorkerEvents): WorkerHandle;
 }

@@ -1,4 +1,5 @@
 import { type Engine, Gallery } from "#bindings";
+import { openNamedFile, removeNamedFile } from "#named-file";
 import { copyOf } from "../bytes.js";
 import { misuse, RidgeprintError, storageError } from "../errors.js";
 import type { Found, Methods, Place, Result } from "../protocol.js";
@@ -6,7 +7,6 @@ import type { Comparison, Person } from "../types.js";
 import { fill, type GalleryFile, snapshot } from "./gallery-file.js";
 import { memoryFile } from "./memory-file.js";
 import { addModel, engineOf, modelFile } from "./models.js";
-import { openPrivateFile, removePrivateFile } from "./private-file.js";
 import { state } from "./state.js";
 
 /** The bindings' gallery, on its file. */
@@ -46,7 +46,7 @@ class OpenGallery {
 const opened = new Map<number, OpenGallery>();
 
 async function open(place: Place, model: string, from?: Blob): Promise<OpenGallery> {
-  const file = typeof place === "string" ? await openPrivateFile(place) : memoryFile(place);
+  const file = typeof place === "string" ? await openNamedFile(place) : memoryFile(place);
   const isNew = file.size() === 0;
   try {
     if (from && !isNew)
@@ -131,5 +131,5 @@ export const galleryMethods: Pick<Methods, Extract<keyof Methods, `${string}Gall
 
   saveGallery: async (handle) => snapshot((await galleryOf(handle)).file),
   closeGallery,
-  destroyGallery: removePrivateFile,
+  destroyGallery: removeNamedFile,
 };

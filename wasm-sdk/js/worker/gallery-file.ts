@@ -1,6 +1,8 @@
-import { storageError } from "../errors.js";
+import { RidgeprintError, storageError } from "../errors.js";
 
 const CHUNK = 16 << 20;
+/** After a reload or a restart, the last worker may hold the file for a moment. */
+const PATIENCE_MS = [20, 50, 100, 200, 400, 800];
 
 /** The bytes of a gallery. `read` and `write` move every byte or throw. */
 export interface GalleryFile {
@@ -10,6 +12,19 @@ export interface GalleryFile {
   flush(): void;
   truncate(size: number): void;
   close(): void;
+}
+
+/** Tries again for a while if the file is in use. */
+export async function whenFree<T>(use: () => T | Promise<T>): Promise<T> {
+  for (const pauseMs of PATIENCE_MS) {
+    try {
+      return await use();
+    } catch (error) {
+      if (!(error instanceof RidgeprintError && error.code === "gallery-in-use")) throw error;
+    }
+    await new Promise((resolve) => setTimeout(resolve, pauseMs));
+  }
+  return use();
 }
 
 export async function fill(file: GalleryFile, from: Blob): Promise<void> {

@@ -2,11 +2,9 @@
 
 import { toHex, utf8 } from "../bytes.js";
 import { isNamed, RidgeprintError, storageError } from "../errors.js";
-import type { GalleryFile } from "./gallery-file.js";
+import { type GalleryFile, whenFree } from "./gallery-file.js";
 
 const FOLDER = "ridgeprint-galleries";
-/** After a reload, the last page's worker may hold the file for a moment. */
-const PATIENCE_MS = [20, 50, 100, 200, 400, 800];
 /** What a file that is open elsewhere throws: by the standard, and in Safari. */
 const LOCKED = ["NoModificationAllowedError", "InvalidStateError"];
 
@@ -22,8 +20,8 @@ interface SyncHandle {
 
 type FileHandle = FileSystemFileHandle & { createSyncAccessHandle(): Promise<SyncHandle> };
 
-export async function openPrivateFile(name: string): Promise<GalleryFile> {
-  const handle = await whenFree(name, async (folder, fileName) =>
+export async function openNamedFile(name: string): Promise<GalleryFile> {
+  const handle = await inFolder(name, async (folder, fileName) =>
     ((await folder.getFileHandle(fileName, { create: true })) as FileHandle).createSyncAccessHandle(),
   );
   return {
@@ -41,32 +39,29 @@ export async function openPrivateFile(name: string): Promise<GalleryFile> {
   };
 }
 
-export function removePrivateFile(name: string): Promise<void> {
-  return whenFree(name, (folder, fileName) =>
+export function removeNamedFile(name: string): Promise<void> {
+  return inFolder(name, (folder, fileName) =>
     folder.removeEntry(fileName).catch((error: unknown) => {
       if (!isNamed(error, "NotFoundError")) throw error;
     }),
   );
 }
 
-async function whenFree<T>(
+async function inFolder<T>(
   name: string,
   use: (folder: FileSystemDirectoryHandle, fileName: string) => Promise<T>,
 ): Promise<T> {
   const folder = await galleriesFolder();
-  for (const pauseMs of [0, ...PATIENCE_MS]) {
-    if (pauseMs > 0) await new Promise((resolve) => setTimeout(resolve, pauseMs));
+  const message = `the gallery ${JSON.stringify(name)} is already open, in this tab or another; close it there first`;
+  return whenFree(async () => {
     try {
       // In hexadecimal, any name is a legal one, and names that differ in case stay apart.
       return await use(folder, toHex(utf8(name)));
     } catch (cause) {
-      if (!LOCKED.some((locked) => isNamed(cause, locked))) throw storageError(cause);
+      const isLocked = LOCKED.some((locked) => isNamed(cause, locked));
+      throw isLocked ? new RidgeprintError("gallery-in-use", message) : storageError(cause);
     }
-  }
-  throw new RidgeprintError(
-    "gallery-in-use",
-    `the gallery ${JSON.stringify(name)} is already open, in this tab or another; close it there first`,
-  );
+  });
 }
 
 async function galleriesFolder(): Promise<FileSystemDirectoryHandle> {
