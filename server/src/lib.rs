@@ -3,5 +3,7 @@
 mod postgres;
 #[cfg(feature = "service")]
 pub mod service;
+#[cfg(feature = "service")]
+mod sync;
 
 pub use self::postgres::{Address, Connection, Database, PostgresGallery};

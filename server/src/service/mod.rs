@@ -191,10 +191,13 @@ fn look_after(service: &Service) {
 
 fn router(
     service: &Arc<Service>,
-    _backend: &Backend,
+    backend: &Backend,
 ) -> Result<Router, Box<dyn std::error::Error + Send + Sync>> {
     let own = people::routes().merge(matching::routes()).merge(monitoring::routes());
-    let (routes, description) = OpenApiRouter::new().merge(own.with_state(service.clone())).split_for_parts();
+    let (routes, description) = OpenApiRouter::new()
+        .merge(own.with_state(service.clone()))
+        .merge(crate::sync::routes(backend)?)
+        .split_for_parts();
     let origins = service.settings.origins.iter().map(|origin| HeaderValue::from_str(origin));
     let cors = CorsLayer::new()
         .allow_origin(origins.collect::<Result<Vec<_>, _>>()?)
