@@ -23,9 +23,12 @@ impl Comparer {
         if touch.model() != earlier.model() || now.contrast() > FAINTER_SHARE * then.contrast() {
             return false;
         }
-        let (now, then) = (on_reader(touch, now), on_reader(earlier, then));
-        let moves: Vec<f32> = now.iter().filter_map(|cell| distance_moved(cell, &then)).collect();
-        let are_most_found = 2 * moves.len() >= now.len().min(then.len());
+        let mut both = [on_reader(touch, now), on_reader(earlier, then)];
+        // A full template has dropped some cells, and such gaps would pull a centroid aside.
+        both.sort_by_key(Vec::len);
+        let [fewer, more] = &both;
+        let moves: Vec<f32> = fewer.iter().filter_map(|cell| distance_moved(cell, more)).collect();
+        let are_most_found = 2 * moves.len() >= fewer.len();
         are_most_found && moves.iter().sum::<f32>() < SAME_PLACE * moves.len() as f32
     }
 }
@@ -35,9 +38,9 @@ fn on_reader(template: &Template, placement: Placement) -> Vec<(Point, Cell)> {
     cells.iter().map(|cell| (placement.on_reader(cell.pixel()), *cell)).collect()
 }
 
-/// To the centroid of the `earlier` cells around it, weighted by similarity, which is finer than the grid.
-fn distance_moved((place, cell): &(Point, Cell), earlier: &[(Point, Cell)]) -> Option<f32> {
-    let around = earlier.iter().filter(|(at, _)| (*place - *at).length() < REACH);
+/// To the centroid of the `others` around it, weighted by similarity, which is finer than the grid.
+fn distance_moved((place, cell): &(Point, Cell), others: &[(Point, Cell)]) -> Option<f32> {
+    let around = others.iter().filter(|(at, _)| (*place - *at).length() < REACH);
     let (mut shift, mut weights, mut is_found) = (Point::default(), 0.0, false);
     for (at, other) in around {
         let similarity = cell.similarity(other);
