@@ -2,22 +2,13 @@
 // PRINT is a scan at 500 dpi, from which ImageMagick makes the rest. Any FILE, such as a WSQ, is timed as it is.
 
 import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
-import { basename, join } from "node:path";
-import { pathToFileURL } from "node:url";
-import { createEngine } from "ridgeprint";
+import { basename } from "node:path";
+import { crowdExport, crowdOf } from "./harness/crowd.ts";
 import { mustExist, stop } from "./harness/inputs.ts";
 import { figure, median, printTable, spread } from "./harness/report.ts";
 import { inChromium, type Session } from "./harness/session.ts";
-import { ROOT } from "./harness/site.ts";
 import type { Scan } from "./page/image-calls.ts";
 import type { Times } from "./page/stopwatch.ts";
-
-/** tests/crowd.ts, which has no types. */
-interface Crowds {
-  crowd(template: Uint8Array, count: number): Buffer[];
-  vaultExport(entries: [string, Buffer[]][], passphrase: string): Buffer;
-}
 
 const FORMATS = {
   PNG: ["png:-"],
@@ -86,16 +77,9 @@ async function timeImages({ site, run }: Session, [first = "", second = ""]: str
 }
 
 async function timeStorage({ site, run }: Session, touches: string[]): Promise<void> {
-  const crowds = (await import(pathToFileURL(join(ROOT, "tests/crowd.ts")).href)) as Crowds;
-  const engine = await createEngine();
-  const impostor = await engine.extract(readFileSync(join(ROOT, "web-demo/public/samples/3_1.png")));
-  engine.dispose();
   const withEntries = async (count: number): Promise<Record<"vault" | "gallery", Times>> => {
-    const templates = crowds.crowd(impostor.toBytes(), count);
-    const exported = crowds.vaultExport(
-      templates.map((template, index) => [String(index), [template]]),
-      PASSPHRASE,
-    );
+    const templates = await crowdOf(count);
+    const exported = crowdExport(templates, PASSPHRASE);
     return {
       vault: await run("vaultCalls", site.add(exported), PASSPHRASE, touches),
       gallery: await run("galleryCalls", site.add(Buffer.concat(templates)), touches[0] ?? ""),

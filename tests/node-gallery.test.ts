@@ -71,16 +71,20 @@ test("a second writer is refused, and killing the first loses nothing that it ha
 
 test("a write that the disk refuses fails, and leaves the earlier ones", async () => {
   const path = newPath();
+  const empty = await engine.openGallery(path);
+  await empty.add("first", impostor);
+  await empty.close();
+  const blocks = Math.ceil(statSync(path).size / 512) + 200;
   const limited = [
     "-c",
-    'trap "" XFSZ; ulimit -f 12000; exec "$@"',
+    `trap "" XFSZ; ulimit -f ${blocks}; exec "$@"`,
     "sh",
     process.execPath,
     ...filling(path),
   ];
   const { stdout, stderr } = spawnSync("sh", limited, { cwd: ROOT, encoding: "utf8" });
   assert.match(stderr, /code: 'storage-failed'/);
-  assert.equal((await engine.openGallery(path)).size, stdout.trim().split("\n").length);
+  assert.equal((await engine.openGallery(path)).size, 1 + stdout.trim().split("\n").length);
 });
 
 test("another kind of file is left as it is, and a missing folder or a deleted file is named", async () => {

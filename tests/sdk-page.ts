@@ -70,6 +70,13 @@ export async function openWithEngine({ context, path, ...options } = {}) {
           database.close();
         };
       });
+    window.fillQuota = async () => {
+      await engine.openVault("filler");
+      for (let size = 1 << 20, key = 0; size >= 1; key++) {
+        const filler = new Uint8Array(size).map(() => 256 * Math.random());
+        await inStore("filler", "models", (store) => store.put(filler, key)).catch(() => (size /= 4));
+      }
+    };
   }, options);
   return page;
 }

@@ -202,7 +202,7 @@ test("the first export opens under another model, because it carries its own", a
   });
 });
 
-test("after an upgrade each entry keeps its model until it is enrolled again, and then the model goes", async () => {
+test("with renewal off, an entry keeps its model until it is enrolled again, and then the model goes", async () => {
   const page = await openWithEngine({ model: "fixtures/model.safetensors" });
   const seen = await page.evaluate(async () => {
     const before = await engine.openVault("staff");
@@ -211,7 +211,7 @@ test("after an upgrade each entry keeps its model until it is enrolled again, an
     engine.dispose();
 
     const upgraded = await sdk.createEngine({ model: "teacher.safetensors" });
-    const vault = await upgraded.openVault("staff");
+    const vault = await upgraded.openVault("staff", { renew: false });
     const state = async () => ({
       due: ids(await vault.due()),
       found: [...matches(await vault.identify(again)), ...matches(await vault.identify(impostor))],

@@ -58,11 +58,7 @@ test("a full quota refuses a change, and the vault still verifies, throttles and
   const results = await page.evaluate(async () => {
     const vault = await engine.openVault("staff");
     await Promise.all([vault.enroll("ann", [one]), vault.enroll("bob", [impostor])]);
-    await engine.openVault("filler");
-    for (let size = 1 << 20, key = 0; size >= 1; key++) {
-      const filler = new Uint8Array(size).map(() => 256 * Math.random());
-      await inStore("filler", "models", (store) => store.put(filler, key)).catch(() => (size /= 4));
-    }
+    await fillQuota();
     const refused = await failure(vault.enroll("ann", [twin], { replace: true }));
     const kept = matches(await vault.identify(again));
     const failures = await Promise.all(Array.from({ length: 6 }, () => code(vault.verify("ann", impostor))));

@@ -176,27 +176,67 @@ describe("repeated failures", () => {
     assert.deepEqual(later, [5000, true, false, 10_000, true, false, false]);
   });
 
-  test("cannot go on through identify, even between an insider's successes", async () => {
+  test("in identify slow the device for seconds, and never the person whom they resemble", async () => {
+    const results = await (
+      await tab()
+    ).evaluate(async () => {
+      const waits = [];
+      while (waits.length < 7) {
+        const wait = await attempt(vault.identify(twin));
+        if (wait) now += waits[waits.push(wait) - 1];
+      }
+      const verified = await attempt(vault.verify("ann", again));
+      return { waits, verified, identified: await attempt(vault.identify(again)) };
+    });
+    const waits = [1000, 2000, 4000, 8000, 8000, 8000, 8000];
+    assert.deepEqual(results, { waits, verified: true, identified: true });
+  });
+
+  test("of one finger are cleared by a match of another", async () => {
+    const results = await (
+      await tab()
+    ).evaluate(async () => {
+      await vault.enroll("ann", [impostor], { finger: "left" });
+      const seen = [];
+      for (const clockIn of [
+        () => vault.verify("ann", impostor),
+        () => vault.identify(impostor),
+        () => vault.verify("ann", again),
+      ])
+        seen.push(...(await tries(4, () => vault.verify("ann", twin))), await attempt(clockIn()));
+      return seen;
+    });
+    assert.deepEqual(results, Array(3).fill([false, false, false, false, true]).flat());
+  });
+
+  test("in verify cannot go on through identify, and those in identify make it stricter", async () => {
     const results = await (
       await tab()
     ).evaluate(async () => {
       await vault.enroll("bob", [impostor]);
-      const tooStrict = { threshold: 1e6 };
-      const seen = [];
-      for (let round = 0; round < 6; round++) {
-        seen.push(await attempt(vault.identify(again, tooStrict)));
-        await vault.identify(impostor);
+      const [ann, other, bob] = await Promise.all(
+        [again, twin, impostor].map((print) => engine.extract(print)),
+      );
+      const barely = { threshold: (await vault.verify("ann", ann)).score - 5 };
+      const lucky = [await attempt(vault.identify(ann, barely))];
+      // An insider's successes clear the device's count, but not what was tried against Ann.
+      for (let round = 0; round < 10; round++) {
+        await vault.identify(ann, { threshold: 1e6 });
+        await vault.identify(bob);
       }
+      lucky.push(await attempt(vault.identify(ann, barely)));
+
+      await tries(5, () => vault.verify("ann", other));
       const unthrottled = await engine.openVault("staff", { throttle: false });
       return {
-        seen,
-        waits: [await attempt(vault.verify("ann", again)), await attempt(vault.identify(again))],
-        shown: ids(await vault.identify(impostor)),
-        unthrottled: await attempt(unthrottled.verify("ann", again)),
+        lucky,
+        waits: [await attempt(vault.verify("ann", ann)), await attempt(vault.identify(ann))],
+        shown: ids(await vault.identify(bob)),
+        unthrottled: await attempt(unthrottled.verify("ann", ann)),
       };
     });
     assert.deepEqual(results, {
-      seen: [false, false, false, false, false, 5000],
+      lucky: [true, false],
       waits: [5000, 5000],
       shown: ["bob"],
       unthrottled: true,

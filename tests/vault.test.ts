@@ -54,7 +54,7 @@ test("a score pays for each stored touch, and a match for each entry searched", 
   const { touches, single, double, verified, identified } = await page.evaluate(async () => {
     const vault = await engine.openVault("odds");
     await vault.enroll("single", [one]);
-    const { touches } = await vault.enroll("double", [one, again, one]);
+    const { touches } = await vault.enroll("double", [one, again, one], { allowDuplicate: true });
     const single = (await vault.verify("single", one)).score;
     const at = (margin) => ({ threshold: single - margin });
     return {
@@ -229,4 +229,24 @@ test("among 2,000 entries, identify decrypts only a shortlist, and an export hol
   });
   assert.deepEqual([results.imported, results.best, results.copied], [2000, "ann", 1999]);
   assert.ok(results.decryptions > 0 && results.decryptions < 300, `${results.decryptions} decryptions`);
+});
+
+test("identify finds an entry whose embedding is too far off for the first shortlist", async () => {
+  const others = crowd(await templateOf("impostor"), 300).map((template, index) => [
+    String(index),
+    [template],
+  ]);
+  const opposed = edited(await templateOf("one"), (bytes) =>
+    bytes.set(
+      bytes.subarray(60, 572).map((value) => -value),
+      60,
+    ),
+  );
+  writeFileSync(join(site, "far.rpv"), vaultExport([...others, ["ann", [opposed]]], "a large crowd"));
+  const found = await page.evaluate(async () => {
+    const vault = await engine.openVault("far");
+    await vault.import(await file("far.rpv"), "a large crowd");
+    return matches(await vault.identify(again));
+  });
+  assert.deepEqual(found, ["ann"]);
 });

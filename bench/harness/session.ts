@@ -15,6 +15,7 @@ type Jobs = typeof Pages;
 
 export interface Session {
   site: Site;
+  origin: string;
   /** Runs a job in a new tab, which shares only the cache and the storage with earlier ones. */
   run: <Name extends keyof Jobs>(
     job: Name,
@@ -46,7 +47,7 @@ export async function inChromium(work: (session: Session) => Promise<void>): Pro
       await page.close();
       return result;
     };
-    await work({ site, run: run as Session["run"] });
+    await work({ site, origin, run: run as Session["run"] });
   } finally {
     await browser.close();
     site.stop();

@@ -8,3 +8,5 @@ export { photoCalls } from "./photo-calls.ts";
 export { againstScan } from "./search.ts";
 export { startUp } from "./start-up.ts";
 export { vaultCalls } from "./vault-calls.ts";
+export { vaultRenewal } from "./vault-renewal.ts";
+export { vaultSync } from "./vault-sync.ts";

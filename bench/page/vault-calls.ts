@@ -1,6 +1,6 @@
 // A vault's calls. Prints are templates unless a name says otherwise, so that extraction hides nothing.
 
-import { createEngine } from "ridgeprint";
+import { createEngine, type Print } from "ridgeprint";
 import { bytesAt } from "./prints.ts";
 import { Stopwatch, type Times } from "./stopwatch.ts";
 
@@ -20,12 +20,14 @@ export async function vaultCalls(crowdUrl: string, passphrase: string, touchUrls
     vault = await watch.time("open", () => engine.openVault("bench"));
   };
   await watch.time("import", () => vault.import(crowd, passphrase));
-  await watch.repeat("enroll 1 touch", RUNS, (run) => vault.enroll(`one ${String(run)}`, [probe]));
-  await watch.repeat("enroll 10 touches", RUNS, (run) => vault.enroll(`ten ${String(run)}`, touches));
-  await watch.repeat("enroll 3 PNG files", 3, (run) =>
-    vault.enroll(`files ${String(run)}`, files.slice(0, 3)),
+  const enrol = (id: string, prints: Print[]): Promise<unknown> =>
+    vault.enroll(id, prints, { replace: true, allowDuplicate: true });
+  await watch.repeat("enroll 1 touch, looking for a duplicate", RUNS, () =>
+    vault.enroll("one 0", [probe], { replace: true }),
   );
-  await watch.repeat("enroll, replacing", RUNS, () => vault.enroll("one 0", [probe], { replace: true }));
+  await watch.repeat("enroll 1 touch", RUNS, (run) => enrol(`one ${String(run)}`, [probe]));
+  await watch.repeat("enroll 10 touches", RUNS, (run) => enrol(`ten ${String(run)}`, touches));
+  await watch.repeat("enroll 3 PNG files", 3, (run) => enrol(`files ${String(run)}`, files.slice(0, 3)));
   await watch.repeat("verify against 1 touch", RUNS, () => vault.verify("one 0", probe));
   await watch.repeat("verify against 10 touches", RUNS, () => vault.verify("ten 0", probe));
   await watch.repeat("verify a PNG file", RUNS, () => vault.verify("one 0", file));

@@ -1,12 +1,24 @@
-//! A vault as a [`Store`]. Only the page can decrypt its entries, and only asynchronously, so a
-//! search takes two steps: [`VaultIndex`] names the entries to decrypt, and [`Decrypted`] holds them.
+//! Searching a vault. Only the page can decrypt its entries, and only asynchronously, so a search
+//! takes two steps: [`VaultIndex`] names the entries to decrypt, and [`Decrypted`] ranks them.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
+use serde::Serialize;
+
+use crate::enrolment::{MAX_FINGERS, likeness};
 use crate::index::Index;
+use crate::matching::bonferroni_correction;
 use crate::search::{EVERY_ENTRY, shortlist_len, widened_len};
 use crate::template::{Embedding, RECORD_EMBEDDING};
-use crate::{Damage, Enrolment, Finger, ModelId, Result, Shortlist, Store, Template};
+use crate::{
+    Comparer, Comparison, Damage, Error, Hit, Result, Template, Threshold, check_finger_name, renewal,
+};
+
+/// Refuses `names` that one person's fingers cannot have.
+pub fn check_fingers(names: &[String]) -> Result<()> {
+    names.iter().try_for_each(|name| check_finger_name(name))?;
+    if names.len() <= MAX_FINGERS { Ok(()) } else { Err(Error::FingerCount { most: MAX_FINGERS }) }
+}
 
 /// The embeddings of one model's entries, each entry under a serial number.
 #[derive(Default)]
@@ -63,42 +75,87 @@ fn distinct(serials: impl Iterator<Item = u32>) -> impl Iterator<Item = u32> {
     serials.filter(move |&serial| seen.insert(serial))
 }
 
-/// The entries that the page has decrypted for one search or verification.
+/// A person that a vault's search found.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct VaultHit {
+    /// The verdict.
+    #[serde(flatten)]
+    pub hit: Hit,
+    /// The place of the finger that is most like the probe.
+    pub finger: usize,
+    /// Whether the probe may [renew](crate::renewal) that finger.
+    pub confident: bool,
+}
+
+/// The people that the page has decrypted for one search or verification.
+#[derive(Default)]
 pub struct Decrypted {
-    /// The model that made them.
-    pub model: ModelId,
-    /// Each under its id.
-    pub entries: Vec<(String, Enrolment)>,
-    /// How many entries, of any model, the probe is tried against.
-    pub among: usize,
-    /// The entries that decrypted to something other than templates of that model.
+    /// Under each id, each finger's impressions. They may be of several models.
+    people: Vec<(String, Vec<Vec<Template>>)>,
+    /// The entries that decrypted to something other than templates.
     pub damage: Vec<Damage>,
 }
 
 impl Decrypted {
-    /// Puts in an entry of one finger, whose templates are end to end.
-    pub fn push(&mut self, id: String, templates: &[u8]) {
-        match Template::all_from_bytes(templates).and_then(Finger::stored) {
-            Ok(finger) if finger.impressions().iter().all(|template| template.model() == self.model) => {
-                self.entries.push((id, finger.into()));
-            }
-            _ => self.damage.push(Damage::Entry(Some(id))),
+    /// Puts in a person, each of whose `fingers` has its templates end to end.
+    pub fn push(&mut self, id: String, fingers: impl IntoIterator<Item = impl AsRef<[u8]>>) {
+        match fingers.into_iter().map(|bytes| Template::all_from_bytes(bytes.as_ref())).collect() {
+            Ok(fingers) => self.people.push((id, fingers)),
+            Err(_) => self.damage.push(Damage::Entry(Some(id))),
         }
+    }
+
+    /// The `top` people by their templates of `comparer`'s model, in a vault of `among`. The scores
+    /// are those of [`Enrolment::verify`](crate::Enrolment::verify), except that templates of other
+    /// models count as chances for an impostor too: the page tries each model in turn.
+    pub fn rank(
+        &self,
+        comparer: &Comparer,
+        probe: &Template,
+        among: usize,
+        top: usize,
+        threshold: Threshold,
+    ) -> Result<Vec<VaultHit>> {
+        let mut hits = Vec::new();
+        for (id, fingers) in &self.people {
+            let Some((finger, best)) = best_finger(comparer, probe, fingers)? else { continue };
+            let comparison = Comparison { is_match: best.score >= threshold.among(among).score(), ..best };
+            let confident = renewal::is_confident(best.score, threshold, among);
+            hits.push(VaultHit { hit: Hit { id: id.clone(), comparison }, finger, confident });
+        }
+        hits.sort_by(|a, b| likeness(&b.hit.comparison, &a.hit.comparison));
+        hits.truncate(top);
+        Ok(hits)
+    }
+
+    /// Whether [`rank`](Self::rank) passes over a finger, because of it and `probe` one is a minutiae
+    /// record and the other holds no minutiae. To say that nobody matches, everybody must have been tried.
+    pub fn passes_over(&self, probe: &Template) -> bool {
+        self.people.iter().flat_map(|(_, fingers)| fingers).any(|finger| {
+            let mut own = finger.iter().filter(|impression| impression.model() == probe.model()).peekable();
+            own.peek().is_some() && !own.any(|impression| probe.is_comparable_with(impression))
+        })
     }
 }
 
-impl Store for Decrypted {
-    fn model_id(&self) -> ModelId {
-        self.model
-    }
-
-    fn shortlist(&self, probe: &Template, count: usize) -> Result<Shortlist> {
-        let entries = self.entries.iter().take(count.saturating_mul(probe.finger_count())).cloned().collect();
-        Ok(Shortlist { entries, among: self.among, damage: self.damage.clone() })
-    }
-
-    fn records(&self) -> Result<Shortlist> {
-        let entries = self.entries.iter().filter(|(_, entry)| entry.impressions().any(Template::is_record));
-        Ok(Shortlist { entries: entries.cloned().collect(), among: self.among, damage: Vec::new() })
-    }
+fn best_finger(
+    comparer: &Comparer,
+    probe: &Template,
+    fingers: &[Vec<Template>],
+) -> Result<Option<(usize, Comparison)>> {
+    let is_own = |impression: &&Template| {
+        impression.model() == comparer.model() && probe.is_comparable_with(impression)
+    };
+    let ranked =
+        comparer.rank(probe, fingers.iter().map(|all| all.iter().filter(is_own)), 1, Threshold::default())?;
+    let corrected = ranked.into_iter().map(|(place, best)| {
+        let all = &fingers[place];
+        let others =
+            bonferroni_correction(all.len()) - bonferroni_correction(all.iter().filter(is_own).count());
+        (place, Comparison { score: best.score - others, ..best })
+    });
+    let best = corrected.rev().max_by(|(_, a), (_, b)| likeness(a, b));
+    Ok(best.map(|(place, best)| {
+        (place, Comparison { score: (best.score - bonferroni_correction(fingers.len())).max(0.0), ..best })
+    }))
 }

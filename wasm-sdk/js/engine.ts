@@ -105,7 +105,10 @@ async function start(backend: Backend, options: EngineOptions, downloads: Downlo
   let link: Link | undefined;
   try {
     const assetsUrl = options.assetsUrl === undefined ? undefined : platform.resolve(options.assetsUrl);
-    const given = options.model === undefined ? undefined : await abortable(modelFile(options.model, downloads), options.signal);
+    const given =
+      options.model === undefined
+        ? undefined
+        : await abortable(modelFile(options.model, downloads), options.signal);
     link = new Link(backend, assetsUrl, given !== undefined && isOfPaperPreset(given));
     const source = given ?? assetUrl("model.safetensors", assetsUrl);
     const { model, comparer } = await abortable(load(link, source, downloads), options.signal);

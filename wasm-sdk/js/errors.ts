@@ -41,6 +41,8 @@ export type ErrorCode =
   | "damaged-record"
   | "invalid-vault"
   | "invalid-export"
+  | "sync-refused"
+  | "sync-tampered"
   | "invalid-gallery"
   | "gallery-in-use"
   | "storage-unavailable"

@@ -43,4 +43,16 @@ export type {
   VerifyOptions,
 } from "./options.js";
 export type { Print } from "./probe.js";
-export type { EnrollOptions, ImportOptions, Vault, VaultEntry, VaultOptions } from "./vault/types.js";
+export type {
+  EnrollOptions,
+  FingerOptions,
+  ImportOptions,
+  SyncConflict,
+  SyncOptions,
+  SyncResult,
+  Vault,
+  VaultChange,
+  VaultEntry,
+  VaultFinger,
+  VaultOptions,
+} from "./vault/types.js";

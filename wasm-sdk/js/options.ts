@@ -39,6 +39,7 @@ const TYPES = Object.entries({
   finger: "string",
   replace: "boolean",
   allowDuplicate: "boolean",
+  renew: "boolean",
   passkey: "boolean",
   persist: "boolean",
   throttle: "boolean",

@@ -15,6 +15,7 @@ export class Probe {
   readonly #connection: Connection;
   readonly #print: Print;
   readonly #options: ExtractOptions;
+  readonly #templates = new Map<string, Uint8Array>();
   #image: Promise<EncodedImage> | undefined;
 
   constructor(connection: Connection, print: Print, options: ExtractOptions) {
@@ -27,7 +28,11 @@ export class Probe {
 
   async template(model: string): Promise<Uint8Array> {
     const print = this.#print;
-    if (!(print instanceof Template)) return this.#run("extract", model, print);
+    if (!(print instanceof Template)) {
+      const template = this.#templates.get(model) ?? (await this.#run("extract", model, print));
+      this.#templates.set(model, template);
+      return template;
+    }
     if (print.model === model) return print.toBytes();
     throw new RidgeprintError(
       "model-mismatch",

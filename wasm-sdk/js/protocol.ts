@@ -45,6 +45,24 @@ export interface Found {
   damage: { id: string | undefined; problem: string }[];
 }
 
+/** The same in a vault. Each hit has the place of its best finger, and whether it may change what is stored. */
+export interface FoundInVault extends Found {
+  hits: (Candidate & { finger: number; confident: boolean })[];
+  /** Why some finger could not be compared with the probe. */
+  untried: string | undefined;
+}
+
+/** The recent failures of a person or a device. Only Rust reads them. */
+export type Failures = object;
+
+/** An attempt, once it has been counted. */
+export interface Counted {
+  /** The counts to save, by their place among those that were given. Nothing is left of one that is clear. */
+  changed: { at: number; failures: Failures | undefined }[];
+  shown: Candidate[];
+  refusal: { message: string; retryAfterMs: number } | undefined;
+}
+
 /** A file in memory. A page that was never written is absent, and reads as zeros. */
 export interface Pages {
   size: number;
@@ -97,18 +115,33 @@ export interface Methods {
     secondPoses: (SecondPose | undefined)[],
   ): Promise<Region[]>;
 
-  /** Resolves to the templates to store. */
-  enrol(model: string, touches: Uint8Array[]): Promise<Uint8Array[]>;
+  /** Resolves to the fingers to store. */
+  enrol(model: string, prints: FingerPrints[][], finger: string | undefined): Promise<FingerPrints[]>;
   /** Whether `touch` is what any of the `earlier` ones left on the reader. */
   isResidue(model: string, touch: Uint8Array, earlier: Uint8Array[]): Promise<boolean>;
   searchVault(
     model: string,
     probe: Uint8Array,
-    decrypted: { id: string; templates: Uint8Array[] }[],
+    /** Each finger's templates are end to end. */
+    decrypted: { id: string; fingers: Uint8Array[] }[],
     among: number,
     top: number,
     threshold: number | undefined,
-  ): Promise<Found>;
+  ): Promise<FoundInVault>;
+  /** Refuses names that one person's fingers cannot have. */
+  checkFingers(names: string[]): void;
+  /** A finger's templates after `touch` has matched them confidently, or nothing if they stay. */
+  renew(model: string, templates: Uint8Array[], touch: Uint8Array): Promise<Uint8Array[] | undefined>;
+  /** `counts` has the person's. */
+  countVerify(counts: (Failures | undefined)[], match: boolean, now: number): Counted;
+  /** `counts` has the device's, and then each hit's. */
+  countIdentify(
+    counts: (Failures | undefined)[],
+    hits: Candidate[],
+    among: number,
+    threshold: number | undefined,
+    now: number,
+  ): Counted;
   updateIndex(handle: number, added: Embeddings, removed: number[]): void;
   /** The serial numbers of the entries that `searchVault` needs: at once, or `widened` after no match. */
   toDecrypt(handle: number, probe: Uint8Array, top: number, widened: boolean): number[];

@@ -30,6 +30,10 @@ export function embeddingBytes(template: Uint8Array): Uint8Array {
   return template.subarray(EMBEDDING_AT, EMBEDDING_AT + EMBEDDING_LENGTH);
 }
 
+export function modelOf(template: Uint8Array): string {
+  return toHex(template.subarray(...MODEL));
+}
+
 export function qualityOf(template: Uint8Array): number {
   return template[QUALITY_AT] ?? 0;
 }
@@ -105,6 +109,15 @@ function areOneHand(fingers: Uint8Array[]): boolean {
   );
 }
 
+export function checkTemplate(bytes: Uint8Array): void {
+  checkFinger(bytes.subarray(0, TEMPLATE_LENGTH));
+  if (bytes.length !== statedLength(bytes))
+    throw invalid(`it has ${String(bytes.length)} bytes instead of ${String(statedLength(bytes))}`);
+  const fingers = fingersOf(bytes);
+  fingers.slice(1).forEach(checkFinger);
+  if (!areOneHand(fingers)) throw invalid("its fingers are not those of one hand");
+}
+
 /**
  * A print, reduced to what is needed to compare it. It is biometric data: store it as such. That of a hand or a slap
  * holds up to four fingers, and has the quality and the embedding of the clearest.
@@ -123,7 +136,7 @@ export class Template {
 
   private constructor(bytes: Uint8Array) {
     this.#bytes = bytes;
-    this.model = toHex(bytes.subarray(...MODEL));
+    this.model = modelOf(bytes);
     this.isRecord = isRecord(bytes);
     this.quality = qualityOf(bytes);
     this.fingers = bytes.length / TEMPLATE_LENGTH;
@@ -144,12 +157,7 @@ export class Template {
   static fromBytes(source: Bytes): Template {
     if (!isBytes(source)) throw invalid("give its bytes, as a Uint8Array or an ArrayBuffer");
     const bytes = copyOf(source);
-    checkFinger(bytes.subarray(0, TEMPLATE_LENGTH));
-    if (bytes.length !== statedLength(bytes))
-      throw invalid(`it has ${String(bytes.length)} bytes instead of ${String(statedLength(bytes))}`);
-    const fingers = fingersOf(bytes);
-    fingers.slice(1).forEach(checkFinger);
-    if (!areOneHand(fingers)) throw invalid("its fingers are not those of one hand");
+    checkTemplate(bytes);
     return new Template(bytes);
   }
 

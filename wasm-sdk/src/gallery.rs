@@ -2,7 +2,7 @@
 
 use std::io;
 
-use ridgeprint::{EnrolOptions, Enrolment, Error, Finger, Model, Template};
+use ridgeprint::{EnrolOptions, Enrolment, Error, Model, Template};
 use ridgeprint_core::{
     GalleryFile, Storage, Store, Summary, WritableStore, enrol, for_each_page, person, remove_finger, renew,
     renewal, search,
@@ -10,7 +10,7 @@ use ridgeprint_core::{
 use wasm_bindgen::prelude::*;
 
 use crate::engine::Engine;
-use crate::prints::Prints;
+use crate::prints::enrolment;
 use crate::{Failure, or_default, to_js};
 
 #[wasm_bindgen]
@@ -104,14 +104,8 @@ impl Gallery {
         replace: bool,
         allow_duplicate: bool,
     ) -> Result<JsValue, Failure> {
-        let prints: Vec<Vec<Prints>> =
-            serde_wasm_bindgen::from_value(prints).expect("the page sends what it was given");
-        let held = |print: Vec<Prints>| {
-            Enrolment::of(print.into_iter().map(Finger::try_from).collect::<Result<_, _>>()?)
-        };
-        let (comparer, prints) =
-            (engine.0.comparer(), prints.into_iter().map(held).collect::<Result<_, _>>()?);
-        let fingers = Enrolment::enrol(comparer, prints, finger.as_deref())?;
+        let comparer = engine.0.comparer();
+        let fingers = enrolment(comparer, prints, finger.as_deref())?;
         let options = EnrolOptions { replace, allow_duplicate, ..EnrolOptions::default() };
         let person = enrol(&self.0, comparer, &id, &fingers, options)?;
         Ok(to_js(&Summary::of(id, &person, comparer.model())))

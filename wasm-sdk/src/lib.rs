@@ -8,6 +8,7 @@ mod input;
 mod page;
 mod prints;
 mod stages;
+mod throttle;
 mod vault;
 
 use ridgeprint::{Error, PhotoAdvice, Threshold};

@@ -1,8 +1,9 @@
 //! A file's fingers, on their way to the page and back.
 
-use ridgeprint::{Error, Finger, Template};
+use ridgeprint::{Comparer, Enrolment, Error, Finger, Template};
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
+use wasm_bindgen::JsValue;
 
 /// `FingerPrints` in `js/protocol.ts`.
 #[derive(Serialize, Deserialize)]
@@ -26,4 +27,14 @@ impl TryFrom<Prints> for Finger {
             templates.iter().map(|bytes| Template::from_bytes(bytes)).collect::<Result<_, _>>()?;
         Self::stored(templates)?.named(finger.as_deref().unwrap_or(Self::DEFAULT_NAME))
     }
+}
+
+/// What to enrol of some `prints`, each a list of [`Prints`].
+pub fn enrolment(comparer: &Comparer, prints: JsValue, name: Option<&str>) -> Result<Enrolment, Error> {
+    let prints: Vec<Vec<Prints>> =
+        serde_wasm_bindgen::from_value(prints).expect("the page sends what it was given");
+    let held = |print: Vec<Prints>| {
+        Enrolment::of(print.into_iter().map(Finger::try_from).collect::<Result<_, _>>()?)
+    };
+    Enrolment::enrol(comparer, prints.into_iter().map(held).collect::<Result<_, _>>()?, name)
 }

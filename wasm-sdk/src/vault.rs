@@ -2,19 +2,28 @@
 
 use ridgeprint::template::EMBEDDING_LEN;
 use ridgeprint::{Error, Template};
-use ridgeprint_core::vault::Decrypted;
-use ridgeprint_core::{Finger, search};
+use ridgeprint_core::vault::{self, Decrypted, VaultHit};
+use ridgeprint_core::{Damage, renewal};
+use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
 use crate::engine::Engine;
+use crate::prints::{Prints, enrolment};
 use crate::{Failure, or_default, to_js};
 
 #[wasm_bindgen]
 impl Engine {
-    /// The templates to store of one finger's `touches`, end to end as those are.
-    pub fn enrol(&self, touches: &[u8]) -> Result<Vec<u8>, Failure> {
-        let finger = Finger::enrol(self.0.comparer(), Template::all_from_bytes(touches)?)?;
-        Ok(finger.impressions().iter().flat_map(Template::to_bytes).collect())
+    /// The `FingerPrints` to store of some `prints`, each of which is a list of those.
+    pub fn enrol(&self, prints: JsValue, finger: Option<String>) -> Result<JsValue, Failure> {
+        let person = enrolment(self.0.comparer(), prints, finger.as_deref())?;
+        Ok(to_js(&person.fingers().iter().map(Prints::from).collect::<Vec<_>>()))
+    }
+
+    /// A finger's `impressions` after `touch` has matched them confidently, if they change.
+    pub fn renew(&self, impressions: &[u8], touch: &[u8]) -> Result<Option<Vec<u8>>, Failure> {
+        let (impressions, touch) = (Template::all_from_bytes(impressions)?, Template::from_bytes(touch)?);
+        let renewed = renewal::renewed(self.0.comparer(), &impressions, &touch);
+        Ok(renewed.map(|impressions| impressions.iter().flat_map(Template::to_bytes).collect()))
     }
 
     /// Whether `touch` lies exactly where `earlier` lay on the reader, and is much fainter.
@@ -24,35 +33,49 @@ impl Engine {
     }
 }
 
+/// Refuses `names` that one person's fingers cannot have.
+#[wasm_bindgen(js_name = checkFingers)]
+pub fn check_fingers(names: Vec<String>) -> Result<(), Failure> {
+    Ok(vault::check_fingers(&names)?)
+}
+
 /// Entries that the page has decrypted.
 #[wasm_bindgen]
-pub struct VaultEntries {
-    store: Decrypted,
-}
+#[derive(Default)]
+pub struct VaultEntries(Decrypted);
 
 #[wasm_bindgen]
 impl VaultEntries {
-    /// None yet, of `engine`'s model, in a vault of `among` entries.
+    /// None yet.
     #[wasm_bindgen(constructor)]
-    pub fn new(engine: &Engine, among: usize) -> Self {
-        Self { store: Decrypted { model: engine.0.model(), entries: Vec::new(), among, damage: Vec::new() } }
+    pub fn new() -> Self {
+        Self::default()
     }
 
-    /// Puts in an entry whose templates are end to end.
-    pub fn push(&mut self, id: String, impressions: &[u8]) {
-        self.store.push(id, impressions);
+    /// Puts in a person, each of whose `fingers` has its templates end to end.
+    pub fn push(&mut self, id: String, fingers: Vec<js_sys::Uint8Array>) {
+        self.0.push(id, fingers.iter().map(js_sys::Uint8Array::to_vec));
     }
 
-    /// The `top` hits, and the damage that was passed over.
+    /// The `FoundInVault` of the `top` hits, in a vault of `among` people.
     pub fn search(
         &self,
         engine: &Engine,
         probe: &[u8],
+        among: usize,
         top: usize,
         threshold: Option<f32>,
     ) -> Result<JsValue, Failure> {
+        #[derive(Serialize)]
+        struct Found<'a> {
+            hits: Vec<VaultHit>,
+            damage: &'a [Damage],
+            untried: Option<String>,
+        }
         let probe = Template::from_bytes(probe)?;
-        Ok(to_js(&search(&self.store, engine.0.comparer(), &probe, top, or_default(threshold)?)?))
+        let hits = self.0.rank(engine.0.comparer(), &probe, among, top, or_default(threshold)?)?;
+        let untried = self.0.passes_over(&probe).then(|| Error::NoMinutiae.to_string());
+        Ok(to_js(&Found { hits, damage: &self.0.damage, untried }))
     }
 }
 

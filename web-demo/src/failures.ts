@@ -39,6 +39,8 @@ export function messageOf(error: unknown, file?: File): string {
 
 function wordsFor(error: unknown): string {
   if (error instanceof SiteError) return error.message;
+  if (error instanceof RidgeprintError && error.id !== undefined)
+    return `this finger is already enrolled as ${error.id}`;
   if (error instanceof RidgeprintError && !(error.code in REWORDED)) return error.message;
   console.warn(error);
   return (error instanceof RidgeprintError ? REWORDED[error.code] : undefined) ?? FAULT;

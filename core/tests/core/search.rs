@@ -1,7 +1,7 @@
 use ridgeprint_core::vault::{Decrypted, VaultIndex};
-use ridgeprint_core::{Damage, Enrolment, Store, Template, Threshold, WritableStore, search};
+use ridgeprint_core::{Damage, Enrolment, Finger, Store, Template, Threshold, WritableStore, search};
 
-use crate::{COMPARER, holding, other, others, print};
+use crate::{COMPARER, holding, other, others, print, resealed};
 
 fn only(person: &Enrolment) -> &Template {
     &person.fingers()[0].impressions()[0]
@@ -25,20 +25,17 @@ fn a_gallery_and_a_vault_with_the_same_entries_find_the_same() {
     (0..)
         .zip(&entries)
         .for_each(|(serial, (_, person))| index.insert(serial, &[*only(person).quantised_embedding()]));
-    let mut vault =
-        Decrypted { model: probe.model(), entries: Vec::new(), among: entries.len(), damage: Vec::new() };
+    let mut vault = Decrypted::default();
     for (id, person) in index.to_decrypt(&probe, 3, false).into_iter().map(|serial| &entries[serial as usize])
     {
-        vault.push(id.clone(), &only(person).to_bytes());
+        vault.push(id.clone(), [only(person).to_bytes()]);
     }
-    assert_eq!(search(&vault, &COMPARER, &probe, 3, threshold).unwrap(), found);
+    let hits = vault.rank(&COMPARER, &probe, entries.len(), 3, threshold).unwrap();
+    assert_eq!(hits.into_iter().map(|found| found.hit).collect::<Vec<_>>(), found.hits);
 
-    vault.push("torn".into(), &probe.to_bytes()[1..]);
-    let with_damage = search(&vault, &COMPARER, &probe, 3, threshold).unwrap();
-    assert_eq!(
-        (with_damage.hits, with_damage.damage),
-        (found.hits, vec![Damage::Entry(Some("torn".into()))])
-    );
+    vault.push("torn".into(), [&probe.to_bytes()[1..]]);
+    assert_eq!(vault.rank(&COMPARER, &probe, entries.len(), 3, threshold).unwrap().len(), 3);
+    assert_eq!(vault.damage, [Damage::Entry(Some("torn".into()))]);
 }
 
 #[test]
@@ -76,4 +73,26 @@ fn entries_of_many_impressions_get_as_long_a_shortlist_as_single_prints() {
     let ids: Vec<String> =
         holding(&entries).shortlist(&other(7), 50).unwrap().entries.into_iter().map(|(id, _)| id).collect();
     assert_eq!(serials, ids);
+}
+
+#[test]
+fn a_vault_scores_a_person_as_a_gallery_does_and_counts_another_models_touches_as_chances() {
+    let (probe, threshold) = (print("1_2"), Threshold::default());
+    let score = |fingers: &[Vec<Template>]| {
+        let mut vault = Decrypted::default();
+        let bytes = |finger: &Vec<Template>| finger.iter().flat_map(Template::to_bytes).collect::<Vec<_>>();
+        vault.push("ann".into(), fingers.iter().map(bytes));
+        let found = vault.rank(&COMPARER, &probe, 1, 1, threshold).unwrap().remove(0);
+        (found.finger, found.hit.comparison)
+    };
+    let mut fingers = [vec![print("3_1")], vec![print("1_1"), print("1_2-rotated")]];
+    let named = |name, at: usize| Finger::stored(fingers[at].clone()).unwrap().named(name).unwrap();
+    let person = Enrolment::of(vec![named("left", 0), named("right", 1)]).unwrap();
+    let verdict = person.verify(&COMPARER, &probe, threshold).unwrap();
+    assert_eq!(score(&fingers), (1, verdict));
+
+    let mut outdated = print("1_1").to_bytes();
+    outdated[8] ^= 1;
+    fingers[1].extend(vec![Template::from_bytes(&resealed(outdated)).unwrap(); 2]);
+    assert!((verdict.score - score(&fingers).1.score - 10.0 * 2f32.log10()).abs() < 1e-3);
 }

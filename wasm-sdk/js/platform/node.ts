@@ -21,7 +21,10 @@ export const platform: Platform = {
   },
 
   startWorker(build, _assetsUrl, events) {
-    const script = build === "cpu" ? new URL("./worker-node.js", import.meta.url) : new URL("./worker-node-paper.js", import.meta.url);
+    const script =
+      build === "cpu"
+        ? new URL("./worker-node.js", import.meta.url)
+        : new URL("./worker-node-paper.js", import.meta.url);
     // The parent's flags, such as --input-type, may not suit a worker.
     const worker = new Worker(script, { execArgv: [] });
     worker.on("message", (reply: Reply) => events.onReply(reply));

@@ -9,14 +9,15 @@ import {
 import { throwIfAborted } from "../abort.js";
 import type { Octets } from "../bytes.js";
 import { isNamed, RidgeprintError, storageError } from "../errors.js";
+import type { Failures } from "../protocol.js";
 import type { Lock } from "./lock.js";
 
-const VERSION = 1;
+const VERSION = 2;
 
 /** A slot is the keyed hash of an id. */
 export interface Schema extends DBSchema {
   lock: { key: "lock"; value: Lock };
-  /** Whole entries, by slot. */
+  /** Whole entries, by slot. `model` names each model of an entry's templates, with spaces between them. */
   entries: { key: string; value: { model: string; sealed: Octets }; indexes: { model: string } };
   /** Entries without their cells, by a serial number that only rises, so that a tab can fetch just the new ones. */
   summaries: { key: number; value: { slot: string; sealed: Octets }; indexes: { slot: string } };
@@ -24,8 +25,12 @@ export interface Schema extends DBSchema {
   era: { key: "current"; value: string };
   /** Sealed model files, by identity. */
   models: { key: string; value: Octets };
-  /** By slot. */
-  failures: { key: string; value: { count: number; lastAt: number } };
+  /** By slot, and the device's own. */
+  failures: { key: string; value: Failures };
+  /** Sealed, by stamp: each removal that was made here or has been applied here. */
+  tombstones: { key: string; value: Octets };
+  /** What sync has read or written, sealed once more, by collection and number. */
+  commits: { key: [string, number]; value: Octets };
 }
 
 export type Transaction = IDBPTransaction<Schema, StoreNames<Schema>[], "readwrite">;
@@ -35,13 +40,15 @@ export class Database {
   readonly name: string;
   readonly idb: IDBPDatabase<Schema>;
   /** Called once, however the connection ends. */
-  onClose: (() => void) | undefined;
+  onClose: ((destroyed: boolean) => void) | undefined;
   #closed: RidgeprintError | undefined;
 
   private constructor(name: string, idb: IDBPDatabase<Schema>) {
     this.name = name;
     this.idb = idb;
-    idb.addEventListener("versionchange", () => this.close("destroyed or upgraded"));
+    idb.addEventListener("versionchange", ({ newVersion }) =>
+      this.close(newVersion === null ? "destroyed" : "upgraded"),
+    );
     idb.addEventListener("close", () => this.close("closed by the browser"));
   }
 
@@ -62,7 +69,7 @@ export class Database {
   async inTurn<T>(mode: LockMode, signal: AbortSignal | undefined, work: () => Promise<T>): Promise<T> {
     try {
       return await navigator.locks.request(this.idb.name, { mode, ...(signal && { signal }) }, () => {
-        if (this.#closed) throw this.#closed;
+        this.throwIfClosed();
         return work();
       });
     } catch (cause) {
@@ -86,11 +93,15 @@ export class Database {
     if (commit.status === "rejected") throw commit.reason;
   }
 
+  throwIfClosed(): void {
+    if (this.#closed) throw this.#closed;
+  }
+
   close(how = "closed"): void {
     if (this.#closed) return;
     this.#closed = new RidgeprintError("closed", `this vault was ${how}; open it again`);
     this.idb.close();
-    this.onClose?.();
+    this.onClose?.(how === "destroyed");
   }
 }
 
@@ -112,8 +123,12 @@ function databaseName(name: string): string {
   return `ridgeprint-vault:${name}`;
 }
 
-function createStores(idb: IDBPDatabase<Schema>): void {
-  for (const name of ["lock", "era", "models", "failures"] as const) idb.createObjectStore(name);
-  idb.createObjectStore("entries").createIndex("model", "model");
-  idb.createObjectStore("summaries", { autoIncrement: true }).createIndex("slot", "slot");
+/** The first release's rows are read as they are, so its vaults need only the new stores. */
+function createStores(idb: IDBPDatabase<Schema>, oldVersion: number): void {
+  if (oldVersion < 1) {
+    for (const name of ["lock", "era", "models", "failures"] as const) idb.createObjectStore(name);
+    idb.createObjectStore("entries").createIndex("model", "model");
+    idb.createObjectStore("summaries", { autoIncrement: true }).createIndex("slot", "slot");
+  }
+  for (const name of ["tombstones", "commits"] as const) idb.createObjectStore(name);
 }

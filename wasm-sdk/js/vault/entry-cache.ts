@@ -1,13 +1,14 @@
+import { concat } from "../bytes.js";
 import type { Connection } from "../connection.js";
 import type { Embeddings } from "../protocol.js";
-import { summarise, type Summary } from "./entry.js";
 import type { Store } from "./store.js";
+import { summarise, type Summary } from "./summary.js";
 
 export interface Member extends Summary {
   slot: string;
 }
 
-/** The entries of one model, and their index in the worker. */
+/** The entries with templates of one model, and their index in the worker. */
 class Group {
   readonly members = new Map<number, Member>();
   readonly #connection: Connection;
@@ -21,14 +22,13 @@ class Group {
     this.#handle = connection.newHandle();
   }
 
-  add(serial: number, member: Member): void {
+  add(serial: number, member: Member, embeddings: Uint8Array[]): void {
     this.members.set(serial, member);
-    this.#added.set(serial, member.embeddings);
+    this.#added.set(serial, concat(embeddings));
   }
 
   remove(serial: number): void {
-    this.members.delete(serial);
-    if (!this.#added.delete(serial)) this.#removed.push(serial);
+    if (this.members.delete(serial) && !this.#added.delete(serial)) this.#removed.push(serial);
   }
 
   async shortlist(
@@ -66,6 +66,8 @@ class Group {
 export class EntryCache {
   /** By model. */
   readonly groups = new Map<string, Group>();
+  /** By serial number. */
+  readonly #members = new Map<number, Member>();
   readonly #connection: Connection;
   readonly #store: Store;
   readonly #onDamage: () => void;
@@ -80,11 +82,11 @@ export class EntryCache {
   }
 
   get size(): number {
-    return [...this.groups.values()].reduce((sum, group) => sum + group.members.size, 0);
+    return this.#members.size;
   }
 
   members(): Member[] {
-    return [...this.groups.values()].flatMap((group) => [...group.members.values()]);
+    return [...this.#members.values()];
   }
 
   refresh(signal: AbortSignal | undefined): Promise<void> {
@@ -99,14 +101,17 @@ export class EntryCache {
   clear(): void {
     for (const group of this.groups.values()) group.drop();
     this.groups.clear();
+    this.#members.clear();
   }
 
   async #forgetRemoved(): Promise<void> {
     const era = await this.#store.era();
     if (era !== this.#era && this.groups.size > 0) {
       const kept = new Set(await this.#store.serials());
+      const gone = [...this.#members.keys()].filter((serial) => !kept.has(serial));
+      for (const serial of gone) this.#members.delete(serial);
       for (const [model, group] of this.groups) {
-        for (const serial of group.members.keys()) if (!kept.has(serial)) group.remove(serial);
+        for (const serial of gone) group.remove(serial);
         if (group.members.size > 0) continue;
         group.drop();
         this.groups.delete(model);
@@ -119,7 +124,7 @@ export class EntryCache {
     for await (const page of this.#store.summariesAfter(this.#lastSerial, signal)) {
       for (const { serial, slot, summary: stored } of page) {
         const summary = stored ?? (await this.#rebuild(slot));
-        if (summary && slot !== undefined) this.#groupOf(summary.model).add(serial, { ...summary, slot });
+        if (summary && slot !== undefined) this.#add(serial, { ...summary, slot });
         else this.#onDamage();
         this.#lastSerial = serial;
       }
@@ -129,6 +134,15 @@ export class EntryCache {
   async #rebuild(slot: string | undefined): Promise<Summary | undefined> {
     const [entry] = await this.#store.entries(slot === undefined ? [] : [slot]);
     return entry && summarise(entry);
+  }
+
+  #add(serial: number, member: Member): void {
+    this.#members.set(serial, member);
+    const impressions = member.fingers.flatMap((finger) => finger.impressions);
+    for (const model of new Set(impressions.map((each) => each.model))) {
+      const embeddings = impressions.flatMap((each) => (each.model === model ? [each.embeddings] : []));
+      this.#groupOf(model).add(serial, member, embeddings);
+    }
   }
 
   #groupOf(model: string): Group {

@@ -19,8 +19,14 @@ export async function erase(
 
 export async function dropUnusedModels(transaction: Transaction): Promise<void> {
   const models = transaction.objectStore("models");
-  for (const model of await models.getAllKeys()) {
-    const user = await transaction.objectStore("entries").index("model").getKey(model);
-    if (user === undefined) await models.delete(model);
-  }
+  for (const model of await models.getAllKeys())
+    if (!(await isUsed(transaction, model))) await models.delete(model);
+}
+
+async function isUsed(transaction: Transaction, model: string): Promise<boolean> {
+  const index = transaction.objectStore("entries").index("model");
+  if ((await index.getKey(model)) !== undefined) return true;
+  for (let at = await index.openKeyCursor(null, "nextunique"); at; at = await at.continue())
+    if (typeof at.key === "string" && at.key.includes(model)) return true;
+  return false;
 }

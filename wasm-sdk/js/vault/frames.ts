@@ -1,15 +1,21 @@
 // The container of an export: a header, then numbered frames, each sealed by itself. docs/vault.md has the layout.
 
-import { concat, type Octets, toHex, utf8 } from "../bytes.js";
+import { concat, type Octets, toHex, u32, u32At, utf8 } from "../bytes.js";
 import { RidgeprintError } from "../errors.js";
-import { ITERATIONS, type Keys, keysFromPassphrase, randomBytes, seal, unseal } from "./keys.js";
+import {
+  ITERATIONS,
+  type Keys,
+  keysFromPassphrase,
+  MAX_ITERATIONS,
+  randomBytes,
+  seal,
+  unseal,
+} from "./keys.js";
 
 const MAGIC = "RPV\0";
-const VERSION = 1;
+const VERSION = 2;
 const SALT_AT = 12;
 const HEADER_LENGTH = 44;
-/** A damaged or hostile count must not keep the page busy for hours. */
-const MAX_ITERATIONS = 10_000_000;
 const READ_AHEAD = 4 << 20;
 
 export function invalidExport(cause: string): RidgeprintError {
@@ -18,16 +24,6 @@ export function invalidExport(cause: string): RidgeprintError {
 
 function context(header: Octets, frame: number): string {
   return `${toHex(header)} ${String(frame)}`;
-}
-
-function u32(value: number): Octets {
-  const bytes = new Uint8Array(4);
-  new DataView(bytes.buffer).setUint32(0, value, true);
-  return bytes;
-}
-
-function u32At(bytes: Octets, at: number): number {
-  return new DataView(bytes.buffer, bytes.byteOffset).getUint32(at, true);
 }
 
 export class FrameWriter {
@@ -97,7 +93,7 @@ export async function* readFrames(file: Blob, passphrase: string, count: number)
   const cursor = new Cursor(file);
   const header = await cursor.take(HEADER_LENGTH);
   const [version, iterations] = [u32At(header, 4), u32At(header, 8)];
-  if (version !== VERSION)
+  if (version < 1 || version > VERSION)
     throw invalidExport(`it has format version ${String(version)}; upgrade Ridgeprint to read it`);
   if (iterations < 1 || iterations > MAX_ITERATIONS)
     throw invalidExport("its header is damaged; copy it again");

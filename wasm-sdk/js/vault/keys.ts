@@ -10,9 +10,11 @@ export interface Keys {
 
 /** OWASP's figure for PBKDF2 with SHA-256. */
 export const ITERATIONS = 600_000;
+/** A damaged or hostile count must not keep the page busy for hours. */
+export const MAX_ITERATIONS = 10_000_000;
 const MIN_PASSPHRASE_LENGTH = 8;
 const NONCE_LENGTH = 12;
-const TAG_LENGTH = 16;
+export const TAG_LENGTH = 16;
 
 const CIPHER = { name: "AES-GCM", length: 256 };
 const LOOKUP = { name: "HMAC", hash: "SHA-256", length: 256 };

@@ -1,15 +1,18 @@
-// Scores a print against entries, each with the model that enrolled it.
+// `verify` and `identify`, from the print to the verdict that may be shown.
 
-import { RidgeprintError } from "../errors.js";
 import type { CompareOptions } from "../options.js";
 import type { Probe } from "../probe.js";
-import type { Candidate } from "../types.js";
-import type { Entry } from "./entry.js";
-import { damagedModel } from "./models.js";
+import { modelsOf } from "./entry.js";
 import type { Parts } from "./parts.js";
+import { read, type Readings, requireVerdict } from "./readings.js";
+import { damagedEntry, unknownId } from "./refusals.js";
+import { type Decrypted, Search, type Verdict } from "./search.js";
 
-export interface Verdict extends Candidate {
-  slot: string;
+export async function entryOf({ store }: Parts, id: string): Promise<Decrypted> {
+  const slot = await store.slotOf(id);
+  const [entry] = await store.entries([slot]);
+  if (!entry) throw (await store.has(slot)) ? damagedEntry(id) : unknownId(id);
+  return { ...entry, slot };
 }
 
 export async function verify(
@@ -18,19 +21,20 @@ export async function verify(
   probe: Probe,
   options: CompareOptions,
 ): Promise<Verdict> {
-  const { store, models } = parts;
-  const slot = await store.slotOf(id);
-  const [entry] = await store.entries([slot]);
-  if (!entry) throw (await store.has(slot)) ? damagedEntry(id) : unknownId(id);
-  if (!(await models.load(entry.model))) throw damagedModel(entry.model);
-  const template = await probe.template(entry.model);
-  await parts.platen.admit(entry.model, template, options.signal);
-  const [verdict] = await search(parts, entry.model, template, [{ ...entry, slot }], {
-    ...options,
-    among: 1,
-    top: 1,
-  });
-  if (!verdict) throw damagedEntry(id);
+  const entry = await entryOf(parts, id);
+  const readings = await read(parts, probe, modelsOf(entry.fingers));
+  const { templates, damage } = readings;
+  requireVerdict(readings, () => entry.fingers.map((finger) => modelsOf([finger])));
+  if (damage[0] && templates.size === 0) throw damage[0];
+  for (const error of damage) parts.onDamage(error);
+
+  await parts.platen.admit(templates, options.signal);
+  const search = new Search(parts, options);
+  const verdict = await search.only(entry, templates);
+  if (!verdict) throw search.untried ?? damagedEntry(id);
+  await refuseResidue(parts, templates, [verdict], options);
+  await parts.throttle?.verify(verdict);
+  if (search.untried && !verdict.match) throw search.untried;
   return verdict;
 }
 
@@ -40,75 +44,38 @@ export async function identify(
   top: number,
   options: CompareOptions,
 ): Promise<Verdict[]> {
-  const { store, cache, models, platen, onDamage } = parts;
+  const { cache, models, platen, throttle } = parts;
   await cache.refresh(options.signal);
   // A blank image is refused even when there is nobody to compare it with.
-  if (cache.size === 0) await probe.stages(models.own);
-  const templates = new Map<string, Uint8Array>();
-  for (const model of cache.groups.keys()) {
-    if (await models.load(model)) templates.set(model, await probe.template(model));
-    else onDamage(damagedModel(model));
-  }
-  for (const [model, template] of templates) await platen.admit(model, template, options.signal);
+  if (cache.size === 0) requireImageOfFinger(await read(parts, probe, [models.own]));
+  const readings = await read(parts, probe, cache.groups.keys());
+  requireVerdict(readings, () =>
+    cache
+      .members()
+      .flatMap(({ fingers }) => fingers.map((each) => each.impressions.map(({ model }) => model))),
+  );
+  for (const error of readings.damage) parts.onDamage(error);
 
-  const verdicts: Verdict[] = [];
-  const ranked = new Set<string>();
-  for (const widened of [false, true]) {
-    if (verdicts.some(({ match }) => match)) break;
-    for (const [model, template] of templates) {
-      const nearest = await cache.groups.get(model)?.shortlist(template, top, widened, options.signal);
-      const members = (nearest ?? []).filter(({ slot }) => !ranked.has(slot));
-      const entries = await store.entries(members.map(({ slot }) => slot));
-      const intact = members.flatMap(({ id, slot }, index) => {
-        const entry = entries[index];
-        ranked.add(slot);
-        if (entry?.model === model) return { ...entry, slot };
-        onDamage(damagedEntry(id));
-        return [];
-      });
-      const among = cache.size;
-      verdicts.push(...(await search(parts, model, template, intact, { ...options, among, top })));
-    }
-  }
-  // Scores are false match rates, so those of different models can be put in one order.
-  return verdicts.sort((a, b) => b.score - a.score).slice(0, top);
+  await platen.admit(readings.templates, options.signal);
+  const search = new Search(parts, options);
+  const verdicts = await search.top(top, readings.templates);
+  await refuseResidue(parts, readings.templates, verdicts, options);
+  const shown = (await throttle?.identify(verdicts, cache.size, options.threshold)) ?? verdicts;
+  if (search.untried && !shown[0]?.match) throw search.untried;
+  return shown;
 }
 
-async function search(
-  { connection, platen, onDamage }: Parts,
-  model: string,
-  probe: Uint8Array,
-  entries: (Entry & { slot: string })[],
-  { among, top, threshold, signal }: CompareOptions & { among: number; top: number },
-): Promise<Verdict[]> {
-  const { hits, damage } = await connection.call(
-    "searchVault",
-    [model, probe, entries, among, top, threshold],
-    signal,
-  );
-  for (const { id } of damage) onDamage(damagedEntry(id));
-  const matched = entries.filter(({ id }) => hits.some((hit) => hit.match && hit.id === id));
-  await platen.refuseResidue(
-    model,
-    probe,
-    matched.flatMap(({ templates }) => templates),
-    signal,
-  );
-  const slots = new Map(entries.map(({ id, slot }) => [id, slot]));
-  return hits.map((hit) => ({ ...hit, slot: slots.get(hit.id) as string }));
+function requireImageOfFinger({ refusals: [refusal] }: Readings): void {
+  if (refusal && refusal.code !== "model-mismatch") throw refusal;
 }
 
-export function damagedEntry(id?: string): RidgeprintError {
-  const message =
-    id === undefined
-      ? "a record in the vault is damaged, and was passed over; call removeDamaged, and enrol whoever is missing"
-      : `the record of ${JSON.stringify(id)} is damaged; enrol it again with { replace: true }, or remove it`;
-  return new RidgeprintError("damaged-record", message);
-}
-
-function unknownId(id: string): RidgeprintError {
-  return new RidgeprintError(
-    "unknown-id",
-    `${JSON.stringify(id)} is not enrolled in this vault; enrol it first`,
-  );
+/** The reader may not have been touched since the finger was enrolled, in this tab or another. */
+async function refuseResidue(
+  { platen }: Parts,
+  templates: Map<string, Uint8Array>,
+  verdicts: Verdict[],
+  { signal }: CompareOptions,
+): Promise<void> {
+  const enrolled = verdicts.flatMap(({ match, finger }) => (match ? finger.templates : []));
+  await platen.refuseResidue(templates, enrolled, signal);
 }

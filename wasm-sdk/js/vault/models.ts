@@ -1,6 +1,5 @@
 import type { Octets } from "../bytes.js";
 import type { Connection } from "../connection.js";
-import { RidgeprintError } from "../errors.js";
 import type { Store } from "./store.js";
 
 /** The models that a vault's entries need, on their way between its store and the worker. */
@@ -44,11 +43,4 @@ export class Models {
     if (this.#ownIsIntact) return new Map();
     return new Map([[this.own, await this.#connection.call("modelFile", [this.own])]]);
   }
-}
-
-export function damagedModel(model: string): RidgeprintError {
-  return new RidgeprintError(
-    "damaged-record",
-    `the vault's copy of model ${model} is damaged, so its entries cannot be compared; import an export, or enrol them again`,
-  );
 }

@@ -7,7 +7,7 @@ import { createLock, type Lock, unlock } from "./lock.js";
 import type { Vault, VaultOptions } from "./types.js";
 import { OpenVault } from "./vault.js";
 
-const OPTIONS = ["passphrase", "passkey", "persist", "throttle", "onDamage", "signal"];
+const OPTIONS = ["passphrase", "passkey", "persist", "throttle", "renew", "onDamage", "signal"];
 
 export async function openVault(
   connection: Connection,

@@ -2,16 +2,9 @@
 
 import type { Octets } from "../bytes.js";
 import type { Schema } from "./database.js";
-import {
-  type Entry,
-  packEntry,
-  packSummary,
-  summarise,
-  type Summary,
-  unpackEntry,
-  unpackSummary,
-} from "./entry.js";
+import { type Entry, modelsOf, packEntry, unpackEntry } from "./entry.js";
 import { type Keys, seal, slotOf, unseal } from "./keys.js";
+import { packSummary, summarise, type Summary, unpackSummary } from "./summary.js";
 
 type Row<Store extends "entries" | "summaries"> = Schema[Store]["value"];
 
@@ -23,7 +16,7 @@ export interface Sealed {
 }
 
 export async function sealEntry(keys: Keys, entry: Entry): Promise<Sealed> {
-  const { id, model } = entry;
+  const [id, model] = [entry.id, modelsOf(entry.fingers).join(" ")];
   const slot = await slotOf(keys, id);
   return {
     id,

@@ -1,21 +1,36 @@
 import { throwIfAborted } from "../abort.js";
 import type { Octets } from "../bytes.js";
-import { RidgeprintError } from "../errors.js";
-import type { Database, Schema } from "./database.js";
-import type { Entry, Summary } from "./entry.js";
+import type { Database, Schema, Transaction } from "./database.js";
+import { type Entry, pack, unpack } from "./entry.js";
 import { dropUnusedModels, erase } from "./erasure.js";
-import { type Keys, slotOf } from "./keys.js";
+import { type Keys, seal, slotOf, unseal } from "./keys.js";
+import type { Listeners } from "./listeners.js";
 import { type Sealed, sealEntry, sealModel, unsealEntry, unsealModel, unsealSummary } from "./records.js";
+import type { Tombstone } from "./removal.js";
+import type { Summary } from "./summary.js";
 
 /** Rows read and decrypted at once: enough to hide the round trips, and few enough not to stall the page. */
 export const PAGE = 250;
+
+/** What is stored whole or not at all. */
+interface Change {
+  /** Each takes the place of any entry with its id. */
+  put?: Sealed[];
+  /** By id. */
+  erase?: string[];
+  tombstones?: Tombstone[];
+  /** The files that the entries need and the vault lacks. */
+  models?: Map<string, Octets>;
+}
 
 /** A vault's encrypted rows. Its callers take turns through `Database.inTurn`. */
 export class Store {
   readonly #database: Database;
   readonly #keys: Keys;
+  readonly #listeners: Listeners;
 
-  constructor(database: Database, keys: Keys) {
+  constructor(database: Database, keys: Keys, listeners: Listeners) {
+    this.#listeners = listeners;
     this.#database = database;
     this.#keys = keys;
   }
@@ -89,53 +104,99 @@ export class Store {
     return sealEntry(this.#keys, entry);
   }
 
-  /** Stores all of the entries, with these model files, or nothing. */
-  async put(
-    entries: Sealed[],
-    models: Map<string, Octets>,
-    replace: boolean,
-    signal: AbortSignal | undefined,
-  ): Promise<void> {
-    const taken = await this.#taken(entries);
-    if (taken[0] && !replace) throw alreadyEnrolled(taken[0].id);
-    const files = await Promise.all(
-      [...models].map(async ([model, file]) => [model, await sealModel(this.#keys, model, file)] as const),
-    );
-    throwIfAborted(signal);
-    await this.#database.write(async (transaction) => {
-      await erase(
-        transaction,
-        taken.map(({ summary }) => summary.slot),
-      );
-      await Promise.all(files.map(([model, file]) => transaction.objectStore("models").put(file, model)));
-      // Awaiting each page lets the browser draw in between.
-      for (let at = 0; at < entries.length; at += PAGE) {
-        await Promise.all(
-          entries
-            .slice(at, at + PAGE)
-            .flatMap(({ entry, summary }) => [
-              transaction.objectStore("entries").add(entry, summary.slot),
-              transaction.objectStore("summaries").add(summary),
-            ]),
-        );
-      }
+  async commit(change: Change, signal?: AbortSignal): Promise<void> {
+    const { put = [], erase: ids = [], tombstones = [], models = new Map<string, Octets>() } = change;
+    const erased = await Promise.all(ids.map((id) => this.slotOf(id)));
+    const found = await Promise.all(erased.map((slot) => this.has(slot)));
+    const replaced = (await this.taken(put)).map(({ summary }) => summary.slot);
+    const rows = await Promise.all([
+      ...[...models].map(
+        async ([model, file]) => ["models", model, await sealModel(this.#keys, model, file)] as const,
+      ),
+      ...tombstones.map(
+        async ({ stamp, ...rest }) =>
+          ["tombstones", stamp, await seal(this.#keys, `tombstone ${stamp}`, pack(rest))] as const,
+      ),
+    ]);
+    const write = async (transaction: Transaction): Promise<void> => {
+      await erase(transaction, [...erased, ...replaced]);
+      await Promise.all(rows.map(([name, key, row]) => transaction.objectStore(name).put(row, key)));
+      await add(transaction, put);
       await dropUnusedModels(transaction);
+    };
+    const [changed, removed] = [put.map(({ id }) => id), ids.filter((_, index) => found[index])];
+    await this.#listeners.announce(changed, removed, () => {
+      throwIfAborted(signal);
+      return this.#database.write(write);
     });
   }
 
-  /** Deletes entries by slot and summaries by serial number, and adds the summaries in `restored`. */
-  async amend(slots: string[], serials: number[] = [], restored: Sealed[] = []): Promise<void> {
-    await this.#database.write(async (transaction) => {
-      await erase(transaction, slots, serials);
+  /** Deletes entries by slot, each with its id if that is known, and summaries by serial number. Adds `restored` summaries. */
+  async amend(slots: Map<string, string | undefined>, serials: number[], restored: Sealed[]): Promise<void> {
+    const write = async (transaction: Transaction): Promise<void> => {
+      await erase(transaction, [...slots.keys()], serials);
       await Promise.all(restored.map(({ summary }) => transaction.objectStore("summaries").add(summary)));
       await dropUnusedModels(transaction);
-    });
+    };
+    const removed = [...slots.values()].filter((id) => id !== undefined);
+    await this.#listeners.announce([], removed, () => this.#database.write(write));
   }
 
-  async #taken(entries: Sealed[]): Promise<Sealed[]> {
+  /** Those of `entries` whose ids are in use. */
+  async taken(entries: Sealed[]): Promise<Sealed[]> {
+    if (entries.length === 0) return [];
     const only = entries.length === 1 ? entries[0]?.summary.slot : undefined;
     const slots = new Set(await this.#database.idb.getAllKeys("entries", only));
     return entries.filter(({ summary }) => slots.has(summary.slot));
+  }
+
+  stamps(): Promise<string[]> {
+    return this.#database.idb.getAllKeys("tombstones");
+  }
+
+  /** Those that are not damaged. */
+  async tombstones(stamps: string[]): Promise<Tombstone[]> {
+    const read = async (stamp: string): Promise<Tombstone[]> => {
+      const plain = await unseal(
+        this.#keys,
+        `tombstone ${stamp}`,
+        await this.#database.idb.get("tombstones", stamp),
+      );
+      return plain ? [{ ...(unpack(plain)[0] as Tombstone), stamp }] : [];
+    };
+    return (await Promise.all(stamps.map(read))).flat();
+  }
+
+  async hasSynced(): Promise<boolean> {
+    return (await this.#database.idb.count("commits")) > 0;
+  }
+
+  /** A collection's commits in a row, up to the first that is missing or damaged. */
+  async commits(collection: string, from: number, count = PAGE): Promise<Octets[]> {
+    const rows = await this.#database.idb.getAll(
+      "commits",
+      IDBKeyRange.lowerBound([collection, from]),
+      count,
+    );
+    const commits = await Promise.all(
+      rows.map((row, index) => unseal(this.#keys, `commit ${collection} ${String(from + index)}`, row)),
+    );
+    const gap = commits.indexOf(undefined);
+    return (gap < 0 ? commits : commits.slice(0, gap)) as Octets[];
+  }
+
+  async addCommits(collection: string, from: number, commits: Octets[]): Promise<void> {
+    if (commits.length === 0) return;
+    const rows = await Promise.all(
+      commits.map((commit, index) =>
+        seal(this.#keys, `commit ${collection} ${String(from + index)}`, commit),
+      ),
+    );
+    await this.#database.write((transaction) =>
+      Promise.all(
+        rows.map((row, index) => transaction.objectStore("commits").put(row, [collection, from + index])),
+      ),
+    );
   }
 
   async *#pages<Name extends "entries" | "summaries">(
@@ -158,9 +219,16 @@ export class Store {
   }
 }
 
-export function alreadyEnrolled(id: string): RidgeprintError {
-  return new RidgeprintError(
-    "duplicate-id",
-    `${JSON.stringify(id)} is already enrolled, so nothing was changed; pass { replace: true } to replace it`,
-  );
+async function add(transaction: Transaction, entries: Sealed[]): Promise<void> {
+  // Awaiting each page lets the browser draw in between.
+  for (let at = 0; at < entries.length; at += PAGE) {
+    await Promise.all(
+      entries
+        .slice(at, at + PAGE)
+        .flatMap(({ entry, summary }) => [
+          transaction.objectStore("entries").add(entry, summary.slot),
+          transaction.objectStore("summaries").add(summary),
+        ]),
+    );
+  }
 }

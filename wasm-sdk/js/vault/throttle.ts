@@ -1,73 +1,74 @@
+import type { Connection } from "../connection.js";
 import { RidgeprintError } from "../errors.js";
-import type { Database, Schema } from "./database.js";
+import type { Counted, Failures } from "../protocol.js";
+import type { Candidate } from "../types.js";
+import type { Database } from "./database.js";
 
-type Failures = Schema["failures"]["value"];
+/** The key of the failures to identify anybody. No slot is like it. */
+const DEVICE = "device";
 
-const FREE_FAILURES = 5;
-const FIRST_WAIT_MS = 5000;
-const LONGEST_WAIT_MS = 15 * 60_000;
-const FORGOTTEN_AFTER_MS = 24 * 3_600_000;
+type Attempt = Candidate & { slot: string };
 
-/** Slows down repeated failures against an entry. */
+/** Keeps the counts of failures. The rules that slow them down are in Rust. */
 export class Throttle {
+  readonly #connection: Connection;
   readonly #database: Database;
   /** Filling the quota must not buy unlimited attempts. */
-  readonly #unsaved = new Map<string, Failures>();
+  readonly #unsaved = new Map<string, Failures | undefined>();
 
-  constructor(database: Database) {
+  constructor(connection: Connection, database: Database) {
+    this.#connection = connection;
     this.#database = database;
   }
 
-  /**
-   * Counts an attempt against its best candidate, and gives the candidates that may be revealed. It throws if the
-   * best must wait. One transaction checks and counts, before any verdict is seen, so that neither overlapping
-   * calls nor closing the tab gains an attempt.
-   */
-  async admit<T extends { slot: string; match: boolean }>(candidates: T[]): Promise<T[]> {
-    const [best] = candidates;
-    if (!best) return [];
-    const { store, done } = this.#database.idb.transaction("failures", "readwrite");
-    const saved = done.then(
-      () => true,
-      () => false,
-    );
-    const stored = await Promise.all(candidates.map(({ slot }) => store.get(slot)));
-    const now = Date.now();
-    const failures = candidates.map(({ slot }, index) =>
-      recent(this.#unsaved.get(slot) ?? stored[index], now),
-    );
-    const waits = failures.map((each) => waitMs(each, now));
-    if (waits[0]) throw throttled(waits[0]);
-
-    if (!best.match || failures[0]) {
-      const next = { count: best.match ? 0 : (failures[0]?.count ?? 0) + 1, lastAt: now };
-      this.#unsaved.set(best.slot, next);
-      // `saved` tells whether this worked.
-      (best.match ? store.delete(best.slot) : store.put(next, best.slot)).catch(() => undefined);
-      if ((await saved) && this.#unsaved.get(best.slot) === next) this.#unsaved.delete(best.slot);
-    }
-    return candidates.filter((_, index) => !waits[index]);
+  /** Counts a verification, and throws if its person must wait. */
+  async verify({ slot, match }: Attempt): Promise<void> {
+    await this.#count([slot], (counts) => this.#connection.call("countVerify", [counts, match, Date.now()]));
   }
-}
 
-function recent(failures: Failures | undefined, now: number): Failures | undefined {
-  return failures && elapsedMs(failures, now) < FORGOTTEN_AFTER_MS ? failures : undefined;
-}
+  /** Counts an identification, and gives the candidates that may be revealed. */
+  async identify<T extends Attempt>(
+    candidates: T[],
+    among: number,
+    threshold: number | undefined,
+  ): Promise<T[]> {
+    const hits = candidates.map(({ id, match, score, cosine }) => ({ id, match, score, cosine }));
+    const { shown } = await this.#count([DEVICE, ...candidates.map(({ slot }) => slot)], (counts) =>
+      this.#connection.call("countIdentify", [counts, hits, among, threshold, Date.now()]),
+    );
+    const byId = new Map(candidates.map((candidate) => [candidate.id, candidate]));
+    return shown.map(({ id, match }) => ({ ...(byId.get(id) as T), match }));
+  }
 
-function waitMs(failures: Failures | undefined, now: number): number {
-  if (!failures || failures.count < FREE_FAILURES) return 0;
-  const whole = Math.min(FIRST_WAIT_MS * 2 ** (failures.count - FREE_FAILURES), LONGEST_WAIT_MS);
-  return Math.max(0, whole - elapsedMs(failures, now));
-}
+  /** Tabs take turns, and save before any verdict is seen, so neither overlapping calls nor closing gains an attempt. */
+  async #count(
+    keys: string[],
+    rule: (counts: (Failures | undefined)[]) => Promise<Counted>,
+  ): Promise<Counted> {
+    const counted = await navigator.locks.request(`ridgeprint-failures:${this.#database.name}`, async () => {
+      const { store, done } = this.#database.idb.transaction("failures");
+      const [stored] = await Promise.all([Promise.all(keys.map((key) => store.get(key))), done]);
+      const outcome = await rule(
+        keys.map((key, at) => (this.#unsaved.has(key) ? this.#unsaved.get(key) : stored[at])),
+      );
+      await this.#save(outcome.changed.map(({ at, failures }) => [keys[at] as string, failures]));
+      return outcome;
+    });
+    if (counted.refusal) throw new RidgeprintError("throttled", counted.refusal.message, counted.refusal);
+    return counted;
+  }
 
-/** Either way, so that correcting a clock that ran ahead does not lock anyone out. */
-function elapsedMs({ lastAt }: Failures, now: number): number {
-  return Math.abs(now - lastAt);
-}
-
-function throttled(retryAfterMs: number): RidgeprintError {
-  const seconds = String(Math.ceil(retryAfterMs / 1000));
-  return new RidgeprintError("throttled", `too many attempts have failed; try again in ${seconds} s`, {
-    retryAfterMs,
-  });
+  async #save(counts: [string, Failures | undefined][]): Promise<void> {
+    if (counts.length === 0) return;
+    try {
+      const { store, done } = this.#database.idb.transaction("failures", "readwrite");
+      await Promise.all([
+        done,
+        ...counts.map(([key, count]) => (count ? store.put(count, key) : store.delete(key))),
+      ]);
+      for (const [key] of counts) this.#unsaved.delete(key);
+    } catch {
+      for (const [key, count] of counts) this.#unsaved.set(key, count);
+    }
+  }
 }

@@ -1,61 +1,85 @@
 import { type Bytes, toBlob } from "../bytes.js";
 import type { Connection } from "../connection.js";
-import { warn } from "../errors.js";
-import { checkedId } from "../names.js";
+import { RidgeprintError, warn } from "../errors.js";
+import { checkedFingerName, checkedId } from "../names.js";
 import { type CallOptions, checked, checkedTop, type SearchOptions, type VerifyOptions } from "../options.js";
 import { isPersistent, requestPersistence } from "../persistence.js";
 import { type Print, Probe } from "../probe.js";
+import { Template } from "../template.js";
 import type { Candidate, Comparison } from "../types.js";
 import { type Database, destroyDatabase } from "./database.js";
-import { checkedTouches, enrolmentTemplates } from "./enrolment.js";
-import { summarise, type Summary, touchesOf } from "./entry.js";
+import { checkedTouches, enrol } from "./enrolment.js";
 import { EntryCache } from "./entry-cache.js";
 import { checkedPassphrase, type Keys, newPassphrase } from "./keys.js";
-import { damagedEntry, identify, type Verdict, verify } from "./matching.js";
+import { Listeners } from "./listeners.js";
+import { entryOf, identify, verify } from "./matching.js";
 import { Models } from "./models.js";
 import type { Parts } from "./parts.js";
 import { Platen } from "./platen.js";
+import { damagedEntry } from "./refusals.js";
+import { removeFinger, removePerson } from "./removal.js";
+import { canRenew, renew } from "./renewal.js";
 import { removeDamaged } from "./repair.js";
-import { alreadyEnrolled, Store } from "./store.js";
+import type { Verdict } from "./search.js";
+import { Store } from "./store.js";
+import { describeEntry, summarise } from "./summary.js";
+import { Sync } from "./sync/sync.js";
 import { Throttle } from "./throttle.js";
 import { exportVault, importVault } from "./transfer.js";
-import type { EnrollOptions, ImportOptions, Vault, VaultEntry, VaultOptions } from "./types.js";
+import type {
+  EnrollOptions,
+  FingerOptions,
+  ImportOptions,
+  SyncOptions,
+  SyncResult,
+  Vault,
+  VaultChange,
+  VaultEntry,
+  VaultOptions,
+} from "./types.js";
 
 export class OpenVault implements Vault {
   readonly persistent: Promise<boolean>;
   readonly #connection: Connection;
   readonly #database: Database;
-  readonly #throttle: Throttle | undefined;
+  /** The model that fingers move to, unless they are to stay as they are. */
+  readonly #renewTo: string | undefined;
   /** Dropped on closing, with the keys and all that was decrypted. */
-  #parts: Parts | undefined;
+  #parts: (Parts & { sync: Sync }) | undefined;
 
   constructor(connection: Connection, model: string, database: Database, keys: Keys, options: VaultOptions) {
     const onDamage = options.onDamage ?? warn;
-    const store = new Store(database, keys);
-    const cache = new EntryCache(connection, store, () => onDamage(damagedEntry()));
-    const models = new Models(connection, store, model);
-    this.#parts = { connection, store, cache, models, platen: new Platen(connection), onDamage };
+    const listeners = new Listeners(database.idb.name, keys);
+    const store = new Store(database, keys, listeners);
+    this.#parts = {
+      connection,
+      store,
+      cache: new EntryCache(connection, store, () => onDamage(damagedEntry())),
+      models: new Models(connection, store, model),
+      platen: new Platen(connection),
+      throttle: options.throttle === false ? undefined : new Throttle(connection, database),
+      listeners,
+      sync: new Sync(database.name),
+      onDamage,
+    };
     this.persistent = options.persist === false ? isPersistent() : requestPersistence();
     this.#connection = connection;
     this.#database = database;
-    this.#throttle = options.throttle === false ? undefined : new Throttle(database);
-    database.onClose = () => this.#forget();
+    this.#renewTo = options.renew === false ? undefined : model;
+    database.onClose = (destroyed) => this.#forget(destroyed);
   }
 
   async enroll(id: string, touches: readonly Print[], options?: EnrollOptions): Promise<VaultEntry> {
     checkedId(id);
-    const { replace = false, dpi, source, signal } = checked(options);
+    const { finger, replace, allowDuplicate, dpi, source, signal } = checked(options);
+    if (finger !== undefined) checkedFingerName(finger);
     const probes = Array.from(
       checkedTouches(touches),
       (touch) => new Probe(this.#connection, touch, { dpi, source, signal }),
     );
-    return this.#run("exclusive", signal, async ({ store, models, platen }) => {
-      if (!replace && (await store.has(await store.slotOf(id)))) throw alreadyEnrolled(id);
-      const templates = await enrolmentTemplates(this.#connection, models.own, probes, signal);
-      platen.remember(models.own, templates);
-      const entry = { id, model: models.own, enrolledAt: Date.now(), templates };
-      await store.put([await store.seal(entry)], await models.forNewEntry(), replace, signal);
-      return describeEntry(summarise(entry), models.own);
+    return this.#run("exclusive", signal, async (parts) => {
+      const entry = await enrol(parts, id, probes, { finger, replace, allowDuplicate, signal });
+      return describeEntry(summarise(entry), parts.models.own);
     });
   }
 
@@ -63,21 +87,23 @@ export class OpenVault implements Vault {
     checkedId(id);
     const { dpi, source, threshold, signal } = checked(options);
     const probe = new Probe(this.#connection, print, { dpi, source, signal });
-    return this.#run("shared", signal, async (parts) => {
-      const verdict = await verify(parts, id, probe, { threshold, signal });
-      await this.#admit([verdict]);
-      return { match: verdict.match, score: verdict.score, cosine: verdict.cosine };
-    });
+    const verdict = await this.#run("shared", signal, (parts) =>
+      verify(parts, id, probe, { threshold, signal }),
+    );
+    await this.#renew(verdict, probe, signal);
+    return { match: verdict.match, score: verdict.score, cosine: verdict.cosine };
   }
 
   async identify(print: Print, options?: SearchOptions): Promise<Candidate[]> {
     const { dpi, source, threshold, signal, top } = checked(options);
     const count = checkedTop(top);
     const probe = new Probe(this.#connection, print, { dpi, source, signal });
-    return this.#run("shared", signal, async (parts) => {
-      const verdicts = await this.#admit(await identify(parts, probe, count, { threshold, signal }));
-      return verdicts.map(({ id, match, score, cosine }) => ({ id, match, score, cosine }));
-    });
+    // A second candidate shows whether the first is the only match.
+    const verdicts = await this.#run("shared", signal, (parts) =>
+      identify(parts, probe, Math.max(count, 2), { threshold, signal }),
+    );
+    if (verdicts[0] && !verdicts[1]?.match) await this.#renew(verdicts[0], probe, signal);
+    return verdicts.slice(0, count).map(({ id, match, score, cosine }) => ({ id, match, score, cosine }));
   }
 
   async list(options?: CallOptions): Promise<VaultEntry[]> {
@@ -93,14 +119,25 @@ export class OpenVault implements Vault {
     return (await this.list(options)).filter(({ due }) => due);
   }
 
-  async remove(id: string, options?: CallOptions): Promise<boolean> {
+  async templates(id: string, options?: FingerOptions): Promise<Template[]> {
     checkedId(id);
-    return this.#run("exclusive", checked(options).signal, async ({ store }) => {
-      const slot = await store.slotOf(id);
-      const found = await store.has(slot);
-      await store.amend([slot]);
-      return found;
-    });
+    const { finger, signal } = checked(options);
+    const { fingers } = await this.#run("shared", signal, (parts) => entryOf(parts, id));
+    const chosen = fingers.filter(({ name }) => name === (finger ?? name));
+    if (chosen.length === 0)
+      throw new RidgeprintError(
+        "unknown-finger",
+        `${JSON.stringify(id)} has no finger named ${JSON.stringify(finger)}`,
+      );
+    return chosen.flatMap(({ templates }) => templates.map((bytes) => Template.fromBytes(bytes)));
+  }
+
+  async remove(id: string, options?: FingerOptions): Promise<boolean> {
+    checkedId(id);
+    const { finger, signal } = checked(options);
+    return this.#run("exclusive", signal, ({ store }) =>
+      finger === undefined ? removePerson(store, id) : removeFinger(store, id, finger),
+    );
   }
 
   async removeDamaged(options?: CallOptions): Promise<number> {
@@ -123,6 +160,15 @@ export class OpenVault implements Vault {
     );
   }
 
+  async sync(options: SyncOptions): Promise<SyncResult> {
+    const { signal } = checked(options);
+    return this.#open().sync.run(options, (mode, work) => this.#run(mode, signal, work));
+  }
+
+  onChange(listener: (change: VaultChange) => void): () => void {
+    return this.#open().listeners.add(listener);
+  }
+
   close(): void {
     this.#database.close();
   }
@@ -132,32 +178,26 @@ export class OpenVault implements Vault {
     await destroyDatabase(this.#database.name);
   }
 
+  #open(): Parts & { sync: Sync } {
+    this.#database.throwIfClosed();
+    this.#connection.throwIfClosed();
+    // Only a closed database has no parts.
+    return this.#parts as Parts & { sync: Sync };
+  }
+
   #run<T>(mode: LockMode, signal: AbortSignal | undefined, work: (parts: Parts) => Promise<T>): Promise<T> {
-    return this.#database.inTurn(mode, signal, () => {
-      this.#connection.throwIfClosed();
-      // Only a closed database has no parts, and it takes no turns.
-      return work(this.#parts as Parts);
-    });
+    return this.#database.inTurn(mode, signal, () => work(this.#open()));
   }
 
-  async #admit(verdicts: Verdict[]): Promise<Verdict[]> {
-    return this.#throttle ? this.#throttle.admit(verdicts) : verdicts;
+  /** The verdict stands whatever becomes of this, and a finger that could not move tries again the next time. */
+  async #renew(verdict: Verdict, probe: Probe, signal: AbortSignal | undefined): Promise<void> {
+    if (this.#renewTo === undefined || !canRenew(verdict, this.#renewTo)) return;
+    await this.#run("exclusive", signal, (parts) => renew(parts, verdict, probe)).catch(() => undefined);
   }
 
-  #forget(): void {
+  #forget(destroyed: boolean): void {
     this.#parts?.cache.clear();
+    this.#parts?.listeners.close(destroyed);
     this.#parts = undefined;
   }
-}
-
-function describeEntry(summary: Summary, ownModel: string): VaultEntry {
-  const { id, quality, enrolledAt, model } = summary;
-  return {
-    id,
-    touches: touchesOf(summary),
-    quality,
-    enrolledAt: new Date(enrolledAt),
-    model,
-    due: model !== ownModel,
-  };
 }

@@ -1,8 +1,8 @@
 // A vault's share of the worker: the index of its embeddings, and the rules for enrolling and searching.
 
-import { VaultEntries, VaultIndex } from "#bindings";
+import { checkFingers, countIdentify, countVerify, VaultEntries, VaultIndex } from "#bindings";
 import { concat } from "../bytes.js";
-import type { Found, Methods } from "../protocol.js";
+import type { Counted, FingerPrints, FoundInVault, Methods } from "../protocol.js";
 import { splitTemplates } from "../template.js";
 import { engineOf } from "./models.js";
 import { state } from "./state.js";
@@ -20,9 +20,28 @@ function indexOf(handle: number): VaultIndex {
 
 export const vaultMethods: Pick<
   Methods,
-  "enrol" | "isResidue" | "searchVault" | "updateIndex" | "toDecrypt" | "dropIndex"
+  | "enrol"
+  | "checkFingers"
+  | "renew"
+  | "countVerify"
+  | "countIdentify"
+  | "isResidue"
+  | "searchVault"
+  | "updateIndex"
+  | "toDecrypt"
+  | "dropIndex"
 > = {
-  enrol: async (model, touches) => splitTemplates((await engineOf(model)).enrol(concat(touches))),
+  enrol: async (model, prints, finger) => (await engineOf(model)).enrol(prints, finger) as FingerPrints[],
+
+  checkFingers,
+
+  async renew(model, templates, touch) {
+    const renewed = (await engineOf(model)).renew(concat(templates), touch);
+    return renewed && splitTemplates(renewed);
+  },
+
+  countVerify: (...args) => countVerify(...args) as Counted,
+  countIdentify: (...args) => countIdentify(...args) as Counted,
 
   async isResidue(model, touch, earlier) {
     const engine = await engineOf(model);
@@ -31,10 +50,10 @@ export const vaultMethods: Pick<
 
   async searchVault(model, probe, decrypted, among, top, threshold) {
     const engine = await engineOf(model);
-    const entries = new VaultEntries(engine, among);
+    const entries = new VaultEntries();
     try {
-      for (const { id, templates } of decrypted) entries.push(id, concat(templates));
-      return entries.search(engine, probe, top, threshold) as Found;
+      for (const { id, fingers } of decrypted) entries.push(id, fingers);
+      return entries.search(engine, probe, among, top, threshold) as FoundInVault;
     } finally {
       entries.free();
     }
