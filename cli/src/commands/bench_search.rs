@@ -9,7 +9,7 @@ use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 use ridgeprint::template::{EMBEDDING_LEN, Embedding};
 use ridgeprint::{Disk, Gallery, Template};
-use ridgeprint_trainer::evaluation::Timing;
+use ridgeprint_trainer::evaluation::{Alteration, Timing};
 use ridgeprint_trainer::random::Random;
 use ridgeprint_trainer::{dataset, files};
 use serde::Serialize;
@@ -34,7 +34,10 @@ pub struct BenchSearch {
     /// Fill the gallery to this many entries, with vectors derived from the distractors'
     #[arg(long, value_name = "N", default_value_t = 0)]
     size: usize,
-    /// A new folder for gallery.rpg, and for embeddings.npy and probes.npy, which another program can search
+    /// Turn each real print by any angle, and enrol the mirror images of them all as well
+    #[arg(long)]
+    turned: bool,
+    /// A new folder for gallery.rpg, and for embeddings.npy, probes.npy and mates.npy, which another program can search
     #[arg(short, long, value_name = "DIR")]
     output: PathBuf,
 }
@@ -52,8 +55,12 @@ struct Results {
     search: Timing,
     rank_1: f64,
     rank_1_by_cosine: f64,
+    /// Probes whose mate is among the 50 nearest embeddings.
+    mates_shortlisted: f64,
     /// The share of the mates in the exact top 50 that the shortlist has too.
     mates_kept: f64,
+    /// Probes whose mate was not shortlisted, and outscores all that were.
+    lost_to_the_shortlist: f64,
     /// Probes whose mate is not a match.
     false_negative_identification: f64,
     /// Probes that match another entry, as they would if their finger were not enrolled.
@@ -68,7 +75,7 @@ impl BenchSearch {
     pub fn run(self, options: &Options) -> Result<()> {
         let (recogniser, path) = (Recogniser::new(options)?, self.output.join("gallery.rpg"));
         ensure!(!path.exists(), "{} exists; give a new folder", path.display());
-        let (enrolled, probes) = self.fingers(&recogniser)?;
+        let (enrolled, probes) = self.fingers(&recogniser, options)?;
         files::create_folder(&self.output)?;
         let gallery = Gallery::open_or_create(Disk::writing(&path, || ())?, &recogniser.model)?;
         let (embeddings, derived) = self.fill(&gallery, &enrolled, &recogniser)?;
@@ -76,6 +83,8 @@ impl BenchSearch {
         for (name, rows) in [("embeddings.npy", &embeddings), ("probes.npy", &queries)] {
             files::write_array(&self.output.join(name), &[rows.len(), EMBEDDING_LEN], rows.as_flattened())?;
         }
+        let mates: Vec<u32> = probes.iter().map(|&(mate, _)| mate as u32).collect();
+        files::write_array(&self.output.join("mates.npy"), &[mates.len()], &mates)?;
 
         let lengths: Vec<f32> = embeddings.iter().map(|embedding| dot(embedding, embedding).sqrt()).collect();
         let exact: Vec<usize> =
@@ -84,11 +93,12 @@ impl BenchSearch {
         let gallery = Gallery::open(Disk::reading(&path)?)?;
         let open_ms = started.elapsed().as_secs_f64() * 1e3;
         let (mut scans, mut searches) = (Vec::new(), Vec::new());
-        let [mut first, mut kept, mut missed, mut false_alarms] = [0; 4];
+        let [mut first, mut kept, mut missed, mut false_alarms, mut lost, mut shortlisted] = [0; 6];
         for ((mate, probe), &exact) in probes.iter().zip(&exact) {
             let shortlist = Timing::add(&mut scans, || gallery.shortlist(probe, EXACT_TOP))?;
-            kept +=
-                usize::from(exact <= EXACT_TOP && shortlist.iter().any(|(id, _)| *id == enrolled[*mate].0));
+            let has_mate = shortlist.iter().any(|(id, _)| *id == enrolled[*mate].0);
+            shortlisted += usize::from(has_mate);
+            kept += usize::from(exact <= EXACT_TOP && has_mate);
         }
         for (mate, probe) in &probes {
             let hits = Timing::add(&mut searches, || {
@@ -97,6 +107,8 @@ impl BenchSearch {
             let is_mate = |id: &String| *id == enrolled[*mate].0;
             let matches = |mated| hits.iter().any(|hit| hit.comparison.is_match && is_mate(&hit.id) == mated);
             first += usize::from(is_mate(&hits[0].id));
+            let own = recogniser.engine.compare(probe, &enrolled[*mate].1, options.threshold)?;
+            lost += usize::from(own.score > hits[0].comparison.score);
             missed += usize::from(!matches(true));
             false_alarms += usize::from(matches(false));
         }
@@ -111,25 +123,40 @@ impl BenchSearch {
             search: Timing::of(searches),
             rank_1: share(first),
             rank_1_by_cosine: share(within(1)),
+            mates_shortlisted: share(shortlisted),
             mates_kept: kept as f64 / within(EXACT_TOP) as f64,
+            lost_to_the_shortlist: share(lost),
             false_negative_identification: share(missed),
             false_positive_identification: share(false_alarms),
         };
         options.print(&results, || serde_json::to_string_pretty(&results).expect("results are plain data"))
     }
 
-    /// The enrolled prints and the probes. Any refusal is an error.
-    fn fingers(&self, recogniser: &Recogniser) -> Result<(Vec<Entry>, Vec<Probe>)> {
+    /// The real prints that are enrolled, and the probes. A refusal is an error, unless it is of a mirror image.
+    fn fingers(&self, recogniser: &Recogniser, options: &Options) -> Result<(Vec<Entry>, Vec<Probe>)> {
         let (mut enrolled, mut probes) = (Vec::new(), Vec::new());
         for folder in &self.folders {
             for finger in dataset::Dataset::read(folder, true)?.fingers {
-                let mut templates = finger
-                    .prints
-                    .par_iter()
-                    .map(|path| recogniser.template(path))
-                    .collect::<Result<Vec<_>>>()?;
+                let altered = |(index, path): (usize, &PathBuf), alterations: &[Alteration]| {
+                    let mut random = Random::keyed(&[enrolled.len() as u64, index as u64]);
+                    let mut image = files::read_image(path, options.dpi)?;
+                    for alteration in alterations {
+                        image = alteration.apply(&image, &mut random)?;
+                    }
+                    files::naming(path, || Ok(recogniser.engine.extract(&image)?))
+                };
+                let (prints, mut mirrored) = (finger.prints.par_iter().enumerate(), Vec::new());
+                let mut templates: Vec<Template> = if self.turned {
+                    let mirror = |print| altered(print, &[Alteration::Mirrored, Alteration::Turned]).ok();
+                    mirrored = prints.clone().filter_map(mirror).collect();
+                    prints.map(|print| altered(print, &[Alteration::Turned])).collect::<Result<_>>()?
+                } else {
+                    prints.map(|(_, path)| recogniser.template(path)).collect::<Result<_>>()?
+                };
                 probes.extend(templates.drain(1..).map(|probe| (enrolled.len(), probe)));
-                enrolled.push((format!("finger {}", enrolled.len()), templates.remove(0)));
+                for template in templates.into_iter().chain(mirrored) {
+                    enrolled.push((format!("finger {}", enrolled.len()), template));
+                }
             }
         }
         ensure!(!probes.is_empty(), "no finger has a second impression to search for");

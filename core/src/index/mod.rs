@@ -10,6 +10,9 @@ use fearless_simd::{Level, dispatch};
 use crate::template::{EMBEDDING_LEN, Embedding};
 use block::{Bits, Column, EMBEDDINGS, KEYS, SIGNS, SLOTS, VACANT, signs};
 
+const READ_AHEAD: usize = 16;
+const CACHE_LINE: usize = 64;
+
 /// Keys, signs and embeddings in memory, each in a numbered slot.
 #[derive(Default)]
 pub struct Index {
@@ -108,7 +111,13 @@ impl Index {
         mut fetch: impl FnMut(usize, &mut [u8; EMBEDDING_LEN]),
     ) -> (Vec<usize>, Vec<usize>) {
         let (mut found, mut damaged, mut fetched) = (Vec::new(), Vec::new(), [0; EMBEDDING_LEN]);
-        dispatch!(Level::new(), _ => for &slot in passed {
+        dispatch!(Level::new(), _ => for (at, &slot) in passed.iter().enumerate() {
+            // Scattered embeddings arrive sooner if several are asked for together.
+            if at % READ_AHEAD == 0 {
+                let ahead = passed[at..].iter().take(READ_AHEAD).filter_map(|&slot| self.embedding(slot));
+                let lines = ahead.flat_map(|embedding| embedding.iter().step_by(CACHE_LINE));
+                std::hint::black_box(lines.fold(0, |any, byte| any | byte));
+            }
             if self.signs_only {
                 fetch(slot, &mut fetched);
             }

@@ -2,6 +2,7 @@
 
 use ridgeprint::geometry::Point;
 use ridgeprint::image::Plane;
+use ridgeprint::photo::Picture;
 use ridgeprint::{Dpi, Image, Result};
 
 use crate::random::Random;
@@ -9,6 +10,8 @@ use crate::synthesis::{DPI, Field, Flow};
 
 /// How far from the middle of the finger a small sensor tends to be touched, in pixels.
 const TOUCH_SPREAD: f32 = 20.0;
+/// What files say. One that says nothing is taken as 500.
+const LABELS: [f32; 6] = [255.0, 300.0, 500.0, 500.0, 700.0, 1000.0];
 
 #[derive(Clone, Copy)]
 pub enum Alteration {
@@ -19,6 +22,8 @@ pub enum Alteration {
     Mirrored,
     /// Resampled to 700 dpi, and labelled so.
     Finer,
+    /// Resampled to between 250 and 1,400 dpi, with a label that has nothing to do with it.
+    Mislabelled,
     /// A square of this many pixels at 500 dpi, near the middle of the finger.
     Cropped(usize),
 }
@@ -34,11 +39,19 @@ impl Alteration {
                 Image::from_pixels(image.width(), image.height(), pixels, image.dpi())
             }
             Self::Mirrored => {
-                let rows = image.pixels().chunks_exact(image.width());
-                let pixels = rows.flat_map(|row| row.iter().rev().copied()).collect();
-                Image::from_pixels(image.width(), image.height(), pixels, image.dpi())
+                let Picture { width, height, channels, bytes } = image.picture();
+                let pixels =
+                    bytes.chunks_exact(width * channels).flat_map(|row| row.chunks_exact(channels).rev());
+                let rgba =
+                    pixels.flat_map(|pixel| [pixel[0], pixel[1 % channels], pixel[2 % channels], u8::MAX]);
+                Image::from_rgba(width, height, rgba.collect(), image.dpi())
             }
             Self::Finer => Image::from_plane(&image.resampled(700.0), Dpi::new(700.0)?),
+            Self::Mislabelled => {
+                let (grey, label) =
+                    (image.resampled(random.scale_between(250.0, 1400.0)), *random.pick(&LABELS));
+                Ok(Image::from_plane(&grey, Dpi::new(label)?)?.with_dpi_as_hint())
+            }
             Self::Cropped(side) => {
                 let (grey, middle) =
                     (image.resampled(DPI), middle_of_finger(image) + random.offset(TOUCH_SPREAD));

@@ -40,6 +40,7 @@ impl Trials<'_> {
             ("turned by any angle", Alteration::Turned),
             ("inverted", Alteration::Inverted),
             ("at 700 dpi", Alteration::Finer),
+            ("mislabelled, 250 to 1,400 dpi", Alteration::Mislabelled),
         ] {
             trials.push(self.trial(&format!("one print {name}"), &self.altered(alteration), &plain));
         }
