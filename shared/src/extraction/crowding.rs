@@ -10,6 +10,10 @@ const SEPARATION: f32 = 90.0;
 /// Votes that make a second finger, which cover nearly 10 mm square. The skin beyond a finger's first
 /// joint can draw over 30.
 const FEWEST_VOTES: usize = 36;
+/// A rolled finger has far more skin to draw stray votes from, so the bar rises to one vote in this
+/// many, but no further than a finger of a slap reaches.
+const ONE_VOTE_IN: usize = 7;
+const AMPLE_VOTES: usize = 55;
 /// The most votes that are tried as the middle of a cluster, which keeps the time linear.
 const MOST_CANDIDATES: usize = 400;
 
@@ -22,5 +26,6 @@ pub fn are_several(centres: &[Point]) -> bool {
     let clusters: Vec<(usize, Point)> =
         candidates.map(|candidate| (support(candidate), *candidate)).collect();
     let Some(&(_, clearest)) = clusters.iter().max_by_key(|(votes, _)| votes) else { return false };
-    clusters.iter().any(|&(votes, centre)| votes >= FEWEST_VOTES && !within(centre, clearest, SEPARATION))
+    let enough = (centres.len() / ONE_VOTE_IN).clamp(FEWEST_VOTES, AMPLE_VOTES);
+    clusters.iter().any(|&(votes, centre)| votes >= enough && !within(centre, clearest, SEPARATION))
 }

@@ -3,7 +3,7 @@
 
 use super::detector::FEWEST_CELLS;
 use super::view::View;
-use crate::geometry::Point;
+use crate::geometry::{Point, at_least};
 use crate::image::Plane;
 use crate::template::CELL_STRIDE;
 
@@ -59,7 +59,7 @@ fn extremes(middle: Point, grey: &Plane) -> [f32; 2] {
     };
     let pixels = around(middle.y, grey.height)
         .flat_map(|y| &grey.values[y * grey.width..][around(middle.x, grey.width)]);
-    pixels.fold([1.0, 0.0], |[dark, light], &pixel| [pixel.min(dark), pixel.max(light)])
+    pixels.fold([1.0, 0.0], |[dark, light], &pixel| [-at_least(-pixel, -dark), at_least(pixel, light)])
 }
 
 fn nth_highest(values: impl Iterator<Item = f32>, rank: usize) -> Option<f32> {

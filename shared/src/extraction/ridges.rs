@@ -7,6 +7,8 @@ use crate::template::{CELL_STRIDE, Cell};
 /// Pixels between the lags at which ridges are compared with their neighbours.
 const LAG_STEP: f32 = 0.5;
 const LAGS: usize = 28;
+/// Fine ridges may repeat best at twice their period, so an earlier peak is taken if it has this share.
+const FIRST_PEAK_SHARE: f32 = 0.5;
 /// Cells enough for a steady mean.
 const SAMPLED_CELLS: usize = 48;
 /// Shifts of two to five ridges, in pixels. Real ridges no longer correlate with themselves at this distance.
@@ -74,7 +76,10 @@ impl Repetition {
             }
         }
         let trough = repeats.iter().position(|&repeat| repeat < 0.0).unwrap_or(LAGS - 2).clamp(1, LAGS - 2);
-        let peak = (trough..LAGS - 1).max_by(|&a, &b| repeats[a].total_cmp(&repeats[b])).unwrap_or(trough);
+        let highest = (trough..LAGS - 1).max_by(|&a, &b| repeats[a].total_cmp(&repeats[b])).unwrap_or(trough);
+        let is_peak =
+            |&lag: &usize| repeats[lag] >= repeats[lag + 1].max(FIRST_PEAK_SHARE * repeats[highest]);
+        let peak = (trough..highest).find(is_peak).unwrap_or(highest);
         let [before, top, after] = [peak - 1, peak, peak + 1].map(|lag| repeats[lag]);
         let offset = (0.5 * (after - before) / (2.0 * top - before - after).max(1e-6)).clamp(-0.5, 0.5);
         let lowest = repeats[..peak].iter().copied().fold(top, f32::min);

@@ -19,6 +19,8 @@ const UNLIKELY: f32 = 0.33;
 const IMPOSSIBLE: f32 = 0.44;
 /// A print this poor may be a good one seen at the wrong scale.
 const SUSPECT_QUALITY: u8 = 13;
+/// A print that is seen too large has more cells, and so up to this many times its true quality.
+const INFLATION: u8 = 3;
 /// The ridges of an image of any resolution can be measured at one of these.
 const TRIAL_DPI: [f32; 4] = [250.0, 500.0, 1000.0, 2000.0];
 /// The periods that a trial measures well.
@@ -55,7 +57,8 @@ impl DenseExtractor {
         let rescaled = self.extract(&image.clone().with_dpi(likely).with_dpi_as_hint(), rival).await;
         let is_better = match (&stated, &rescaled) {
             (Err(Error::SeveralFingers), _) | (_, Ok(_)) => {
-                credible_quality(&rescaled) > credible_quality(&stated)
+                let as_stated = stated.as_ref().map_or(0, |found| found.template.quality());
+                credible_quality(&rescaled) > credible_quality(&stated).max(as_stated / INFLATION)
             }
             (_, Err(error)) => matches!(error, Error::SeveralFingers),
         };
