@@ -7,7 +7,6 @@ use clap::Args;
 use rayon::prelude::*;
 use ridgeprint::Template;
 use ridgeprint::matching::{Calibration, Class, Measure, similarity};
-use ridgeprint::template::Source;
 use ridgeprint_trainer::calibration::{Census, Counted, Print, Scores};
 use ridgeprint_trainer::evaluation::{PairScores, suspect_labels};
 use ridgeprint_trainer::random::Random;
@@ -77,9 +76,16 @@ impl Calibrate {
             Measure::Cosine => self.of_cosines(&plain),
         }
         .context(TOO_FEW)?;
-        files::write(&self.output, &recogniser.model.with_calibration(calibration).to_bytes())?;
+        let model = recogniser.model.with_calibration(calibration);
+        files::write(&self.output, &model.to_bytes())?;
+        let cosine = model.comparer()?.cosine_threshold(options.threshold).context(TOO_FEW)?;
         options.print(&checks, || {
-            format!("{}wrote {}", checks.iter().map(Check::line).collect::<String>(), self.output.display())
+            let (checks, score) =
+                (checks.iter().map(Check::line).collect::<String>(), options.threshold.score());
+            format!(
+                "{checks}a cosine of {cosine:.3} is as sure as a score of {score}\nwrote {}",
+                self.output.display()
+            )
         })
     }
 
@@ -106,8 +112,9 @@ impl Calibrate {
         checks.extend(fitted.iter().map(|(&classes, scores)| {
             Check::new(format!("as fitted{}", of_classes(classes)), false, scores)
         }));
-        let mirrored = Scores { genuine: Vec::new(), impostor: census.mirrored_scores(&calibration) };
-        checks.push(Check::new("against mirror images".into(), false, &mirrored));
+        checks.extend(census.mirrored_scores(&calibration).iter().map(|(&classes, scores)| {
+            Check::new(format!("against mirror images{}", of_classes(classes)), false, scores)
+        }));
         Some((calibration, checks))
     }
 
@@ -115,7 +122,7 @@ impl Calibrate {
         let fit = |left_out: Option<usize>| {
             let included = sets.iter().enumerate().filter(|&(set, _)| Some(set) != left_out);
             Counted::of(included.flat_map(|(_, set)| set.compared_impostors()).collect())
-                .curve(None, self.margin.into())
+                .curve(self.margin.into())
         };
         let check = |set: usize| {
             let others = fit(Some(set))?;
@@ -149,9 +156,8 @@ fn read(folder: &Path, recogniser: &Recogniser, options: &Options) -> Result<(Ve
         .enumerate()
         .filter(|(index, _)| suspects.iter().all(|suspect| suspect.print != *index));
     let prints = trusted.map(|(index, print)| {
-        let has_forms = measure == Measure::Cells
-            && print.template.as_ref().is_some_and(|whole| whole.source() == Source::Contact);
-        let print = Print::of_template(print.finger, print.template);
+        let has_forms = measure == Measure::Cells && print.template.is_some();
+        let print = Print::of_template(print.finger, print.template.as_ref());
         match has_forms.then(|| files::read_image(&paths[index], options.dpi)) {
             Some(Ok(image)) => {
                 print.with_forms(&image, &recogniser.engine, &mut Random::keyed(&[1, index as u64]))

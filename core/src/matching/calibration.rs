@@ -77,6 +77,9 @@ pub struct Calibration {
     matcher_version: Option<u32>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     scales: Vec<Scale>,
+    /// The curve of the cosine of two full prints, where cells give the score.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    cosines: Option<Curve>,
 }
 
 impl From<Curve> for Calibration {
@@ -88,7 +91,16 @@ impl From<Curve> for Calibration {
 impl Calibration {
     /// The calibration of `scales` that were fitted to today's matcher.
     pub fn of_scales(scales: Vec<Scale>) -> Self {
-        Self { curve: Curve::default(), matcher_version: Some(MATCHER_VERSION), scales }
+        Self { matcher_version: Some(MATCHER_VERSION), scales, ..Self::default() }
+    }
+
+    /// The same, with a `curve` for those who keep only embeddings.
+    pub fn with_cosines(self, curve: Curve) -> Self {
+        Self { cosines: Some(curve), ..self }
+    }
+
+    pub(super) fn cosines(&self) -> Option<&Curve> {
+        self.cosines.as_ref()
     }
 
     /// Whether a fit stands behind the scores.

@@ -51,6 +51,16 @@ impl Comparer {
         self.calibration.is_known()
     }
 
+    /// For those who keep only embeddings: the cosine that impostors' full prints reach as seldom as they
+    /// reach `threshold`. It is over 1 if no cosine is so sure, and `None` if the model has no such scale.
+    pub fn cosine_threshold(&self, threshold: Threshold) -> Option<f32> {
+        let curve = match self.measure {
+            Measure::Cells => self.calibration.cosines()?,
+            Measure::Cosine => self.calibration.curve(),
+        };
+        curve.similarity(threshold.score())
+    }
+
     /// Decides whether two templates are of one finger. Their order makes no difference.
     pub fn compare(&self, a: &Template, b: &Template, threshold: Threshold) -> Result<Comparison> {
         let comparison = self.decide(a, b, threshold)?;

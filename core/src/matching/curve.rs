@@ -24,6 +24,14 @@ impl Curve {
         &self.0
     }
 
+    /// The similarity that has this `score`.
+    pub(super) fn similarity(&self, score: f32) -> Option<f32> {
+        let mut pieces = self.0.windows(2);
+        let last = pieces.clone().next_back();
+        let &[from, to] = pieces.find(|piece| score < piece[1][1]).or(last)? else { return None };
+        Some(from[0] + (score - from[1]) * (to[0] - from[0]) / (to[1] - from[1]))
+    }
+
     /// −10·log₁₀ of the share of impostors who reach `similarity`.
     pub fn score(&self, similarity: f32) -> f32 {
         let mut pieces = self.0.windows(2);

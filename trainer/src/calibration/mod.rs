@@ -4,7 +4,7 @@ mod pairs;
 mod regression;
 mod tail;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
 use ridgeprint::matching::{Calibration, Class, Scale, ScoreModel};
@@ -56,19 +56,21 @@ impl Census {
                 return None;
             }
             let [own, wider] = [own, wider].map(Counted::of);
-            eprintln!("DEBUG {classes:?} {} {score_model:?}\n {:.1?}\n {:.1?}", within.len(), own.0, wider.0);
-            Some(Scale { classes, score_model, curve: own.curve(Some(&wider), margin)? })
+            Some(Scale { classes, score_model, curve: own.or_higher(&wider).curve(margin)? })
         };
         let general = fit(None, ScoreModel::PLAIN.weights.map(|weight| weight * PLAIN_LOGITS))?;
-        let mut classes: Vec<[Class; 2]> = self.within_sets.iter().map(|pair| pair.classes).collect();
-        classes.sort_unstable();
-        classes.dedup();
+        let classes: BTreeSet<[Class; 2]> =
+            self.within_sets.iter().chain(&self.against_mirrors).map(|pair| pair.classes).collect();
         let mut scales: Vec<Scale> = classes
             .par_iter()
             .filter_map(|&classes| fit(Some(classes), general.score_model.weights))
             .collect();
         scales.push(general);
-        Some(Calibration::of_scales(scales))
+        let [own, wider] = [&self.within_sets, &self.against_mirrors].map(|pairs| {
+            let impostors = select(pairs, None).into_iter().filter(|pair| !pair.is_genuine);
+            Counted::of(impostors.map(|pair| pair.cosine).collect())
+        });
+        Some(Calibration::of_scales(scales).with_cosines(own.or_higher(&wider).curve(margin)?))
     }
 
     /// What the pairs within the `included` sets score: under `None` the whole prints, and then each pair of classes.
@@ -80,9 +82,9 @@ impl Census {
         score_all(self.within_sets.iter().filter(|pair| included(pair.set)), calibration)
     }
 
-    /// What whole prints score against mirror images.
-    pub fn mirrored_scores(&self, calibration: &Calibration) -> Vec<f32> {
-        score_all(self.against_mirrors.iter(), calibration).remove(&None).unwrap_or_default().impostor
+    /// The same of the pairs with a mirror image.
+    pub fn mirrored_scores(&self, calibration: &Calibration) -> BTreeMap<Classes, Scores> {
+        score_all(self.against_mirrors.iter(), calibration)
     }
 }
 

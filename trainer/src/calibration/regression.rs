@@ -19,7 +19,7 @@ const PRIOR_STRENGTH: f64 = 0.03;
 const ROUNDS: usize = 2;
 const NEWTON_STEPS: usize = 15;
 /// With fewer of these, the prior is kept.
-const FEWEST_GENUINE: usize = 40;
+const FEWEST_GENUINE: usize = 100;
 /// The share of promising pairs that the early exit may lose, and the share of impostors that are not promising.
 const LOST_TO_EXIT: f64 = 0.005;
 const UNPROMISING: f64 = 0.98;

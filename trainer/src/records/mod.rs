@@ -78,7 +78,7 @@ pub fn fit(trials: &[Trial], included: impl Fn(usize) -> bool, margin: f32) -> O
     let counted = trials.iter().zip(&all).filter(|(trial, _)| included(trial.set));
     let impostors =
         counted.flat_map(|(_, scores)| &scores.impostor).filter(|&&similarity| similarity > f32::MIN);
-    let knots = Counted::of(impostors.copied().collect()).curve(None, margin)?;
+    let knots = Counted::of(impostors.copied().collect()).curve(margin)?;
     for value in all.iter_mut().flat_map(|scores| scores.genuine.iter_mut().chain(&mut scores.impostor)) {
         *value = knots.score(*value);
     }

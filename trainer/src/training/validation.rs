@@ -108,12 +108,12 @@ impl Validation {
 }
 
 fn first_curve(cosines: &PairScores) -> Calibration {
-    Counted::of(cosines.compared_impostors()).curve(None, MARGIN).unwrap_or_default().into()
+    Counted::of(cosines.compared_impostors()).curve(MARGIN).unwrap_or_default().into()
 }
 
 /// One scale for every size, since the prints are of several and are too few to divide.
 fn first_scale(prints: &[Labelled]) -> Calibration {
-    let prints = prints.iter().map(|print| Print::of_template(print.finger, print.template.clone()));
+    let prints = prints.iter().map(|print| Print::of_template(print.finger, print.template.as_ref()));
     let general =
         Census::take(&[prints.collect()]).fit(|_| true, MARGIN).and_then(|all| all.scale(None).cloned());
     general.map_or_else(Calibration::default, |scale| Calibration::of_scales(vec![scale]))
