@@ -53,6 +53,7 @@ await Promise.all([
   cp("pkg/decoders.wasm", "dist/decoders.wasm"),
   cp("pkg/webgpu/bindings_bg.wasm", "dist/webgpu.wasm"),
   cp("../shared/models/student.safetensors", "dist/model.safetensors"),
+  cp("../shared/models/first.safetensors", "dist/model-0.1.0.safetensors"),
   cp("../shared/models/finder.safetensors", "dist/finder.safetensors"),
   ...["LICENSE-APACHE", "LICENSE-MIT"].map((name) => cp(`../${name}`, `dist/${name}`)),
 ]);

@@ -89,7 +89,7 @@ pub enum Error {
     InvalidTemplate(String),
     /// A template is from another model than the one asked to compare it.
     #[error(
-        "the template was made by model {template}, not by {model}; load that model, or extract the print again"
+        "the template was made by model {template}, not by {model}, and templates of two models cannot be compared; give an image in place of one, or extract the print again with the other model"
     )]
     ModelMismatch {
         /// The model that made the template.

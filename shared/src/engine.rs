@@ -12,6 +12,8 @@ pub struct Engine {
     comparer: Comparer,
     /// Loaded when the first photo comes.
     finder: OnceLock<Finder>,
+    /// That of the first release's model, loaded when one of its templates comes.
+    first: OnceLock<Box<Self>>,
 }
 
 impl Engine {
@@ -44,6 +46,7 @@ impl Engine {
             comparer: model.comparer()?,
             extractor: Extractor::new(model, backend, detector)?,
             finder: OnceLock::new(),
+            first: OnceLock::new(),
         })
     }
 
@@ -58,6 +61,20 @@ impl Engine {
         #[cfg(feature = "shipped-model")]
         self.finder.get_or_init(Finder::shipped);
         self.finder.get().ok_or(crate::Error::FinderMissing)
+    }
+
+    /// The engine that reads images so that they compare with templates of `model`. That is this one,
+    /// unless it runs the shipped model and `model` is an earlier release's.
+    pub fn for_model(&self, model: ModelId) -> &Self {
+        #[cfg(feature = "shipped-model")]
+        if model != self.model()
+            && self.first.get().is_none()
+            && Model::shipped().id() == self.model()
+            && let Some(first) = Model::released(&model.to_string())
+        {
+            self.first.get_or_init(|| Box::new(Self::new(&first).expect("a released model runs")));
+        }
+        self.first.get().filter(|first| first.model() == model).map_or(self, |first| first)
     }
 
     /// The part of this engine that compares, which can be sent elsewhere.
@@ -88,7 +105,7 @@ impl Engine {
 
     /// Decides whether two templates are of one finger. Their order makes no difference.
     pub fn compare(&self, a: &Template, b: &Template, threshold: Threshold) -> Result<Comparison> {
-        self.comparer.compare(a, b, threshold)
+        self.for_model(a.model()).comparer.compare(a, b, threshold)
     }
 
     /// See [`Comparer::rank`].

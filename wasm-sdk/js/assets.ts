@@ -2,6 +2,7 @@
 
 const BESIDE_THIS_MODULE = {
   "model.safetensors": () => new URL("./model.safetensors", import.meta.url),
+  "model-0.1.0.safetensors": () => new URL("./model-0.1.0.safetensors", import.meta.url),
   "finder.safetensors": () => new URL("./finder.safetensors", import.meta.url),
   "decoders.wasm": () => new URL("./decoders.wasm", import.meta.url),
   "cpu.wasm": () => new URL("./cpu.wasm", import.meta.url),
@@ -10,7 +11,9 @@ const BESIDE_THIS_MODULE = {
   "worker-webgpu.js": () => new URL("./worker-webgpu.js", import.meta.url),
 };
 
-export function assetUrl(name: keyof typeof BESIDE_THIS_MODULE, folder: URL | undefined): URL {
+export type Asset = keyof typeof BESIDE_THIS_MODULE;
+
+export function assetUrl(name: Asset, folder: URL | undefined): URL {
   if (!folder) return afterBundling(BESIDE_THIS_MODULE[name]());
   const url = new URL(folder);
   url.pathname = url.pathname.replace(/\/?$/, `/${name}`);

@@ -1,5 +1,5 @@
 import { aborted, throwIfAborted } from "./abort.js";
-import { assetUrl } from "./assets.js";
+import { type Asset, assetUrl } from "./assets.js";
 import { Downloads } from "./download.js";
 import { describe, RidgeprintError } from "./errors.js";
 import { type Job, Link } from "./link.js";
@@ -23,8 +23,7 @@ export class Connection {
   #backend: Backend;
   #needsPaper = false;
   #nextHandle = 0;
-  #finder: Promise<void> | undefined;
-  #decoders: Promise<void> | undefined;
+  readonly #supplied = new Map<string, Promise<unknown>>();
   #closed: RidgeprintError | undefined;
 
   constructor(link: Link) {
@@ -68,26 +67,37 @@ export class Connection {
     return signal ? result.finally(() => onAbort && signal.removeEventListener("abort", onAbort)) : result;
   }
 
-  /** Fetches the weights that find fingertips, once, and gives them to the worker. A failure is tried again. */
-  addFinder(model: string): Promise<void> {
-    return (this.#finder ??= new Downloads()
-      .get(assetUrl("finder.safetensors", this.#link.assetsUrl))
-      .then((file) => this.call("addFinder", [model, file]))
-      .catch((error: unknown) => {
-        this.#finder = undefined;
-        throw error;
-      }));
+  /** Gives the worker the weights that find fingertips. */
+  addFinder(model: string): Promise<unknown> {
+    return this.#supply("finder.safetensors", async (url) =>
+      this.call("addFinder", [model, await new Downloads().get(url)]),
+    );
   }
 
-  /** The same for the decoders of all formats but PNG and BMP. */
-  addDecoders(): Promise<void> {
-    return (this.#decoders ??= new Downloads()
-      .module(assetUrl("decoders.wasm", this.#link.assetsUrl))
-      .then((module) => this.call("addDecoders", [module]))
-      .catch((error: unknown) => {
-        this.#decoders = undefined;
+  /** Gives it the module that decodes every format but PNG and BMP. */
+  addDecoders(): Promise<unknown> {
+    return this.#supply("decoders.wasm", async (url) =>
+      this.call("addDecoders", [await new Downloads().module(url)]),
+    );
+  }
+
+  /** Gives it the model of release 0.1.0. */
+  addFirstModel(): Promise<unknown> {
+    return this.#supply("model-0.1.0.safetensors", async (url) =>
+      this.call("addModel", [await new Downloads().get(url)]),
+    );
+  }
+
+  /** Fetches one of the package's files once. A failure is tried again. */
+  #supply(name: Asset, add: (url: URL) => Promise<unknown>): Promise<unknown> {
+    const added =
+      this.#supplied.get(name) ??
+      add(assetUrl(name, this.#link.assetsUrl)).catch((error: unknown) => {
+        this.#supplied.delete(name);
         throw error;
-      }));
+      });
+    this.#supplied.set(name, added);
+    return added;
   }
 
   /** Ends the worker. Every call, pending or later, fails with `reason`. */

@@ -5,11 +5,13 @@ import { type Bytes, copyOf, isBytes } from "./bytes.js";
 import { Connection } from "./connection.js";
 import { Downloads, type Progress } from "./download.js";
 import { describe, RidgeprintError } from "./errors.js";
+import { FIRST_MODEL } from "./first-model.js";
 import type { Gallery, GalleryOptions } from "./gallery/types.js";
 import type { ImageSource } from "./input.js";
 import { Link } from "./link.js";
 import { type CallOptions, checked, type CompareOptions, type ExtractOptions } from "./options.js";
 import { PageComparer } from "./page-comparer.js";
+import type { Print } from "./probe.js";
 import type { Template } from "./template.js";
 import type { Analysis, Assessment, Backend, Comparison, GreyImage, Region } from "./types.js";
 import type { Vault, VaultOptions } from "./vault/types.js";
@@ -18,7 +20,7 @@ import { WorkerEngine } from "./worker-engine.js";
 export interface EngineOptions extends CallOptions {
   /** `auto`, the default, takes the CPU, or a hardware GPU for a model of the `paper` preset. */
   backend?: Backend | "auto";
-  /** A model file, or its address, to use instead of the shipped one. */
+  /** A model file, its address, or the identity of an earlier release's, to use instead of the shipped one. */
   model?: string | URL | Blob | Bytes;
   /** The folder that serves the package's `dist` files, if they are not beside this module. */
   assetsUrl?: string | URL;
@@ -40,8 +42,10 @@ export interface Engine {
   assess(frame: ImageSource, options?: CallOptions): Promise<Assessment>;
   /** An image's grey pixels, for showing one that the browser cannot decode. */
   decode(image: ImageSource, options?: CallOptions): Promise<GreyImage>;
-  /** Decides whether two templates are of one finger. Their order makes no difference. */
-  compare(a: Template, b: Template, options?: CompareOptions): Promise<Comparison>;
+  /** Decides whether two prints are of one finger. Their order makes no difference. */
+  compare(a: Print, b: Print, options?: CompareOptions & ExtractOptions): Promise<Comparison>;
+  /** For those who keep only embeddings: the cosine that impostors reach as seldom as the threshold. */
+  cosineThreshold(options?: CompareOptions): Promise<number | undefined>;
   /** The patches of skin on which two prints agree, under the alignment that gave their score. */
   regions(a: Template, b: Template, options?: CallOptions): Promise<Region[]>;
   /** Opens this origin's encrypted vault of that name, or creates it. */
@@ -85,7 +89,7 @@ const adapter = (): ReturnType<typeof platform.gpu> => platform.gpu().catch(() =
  * software adapter is many times slower than the CPU.
  */
 async function startWhereFastest(options: EngineOptions, downloads: Downloads): Promise<Engine> {
-  if (options.model === undefined || (await adapter()) !== "hardware")
+  if (options.model === undefined || options.model === FIRST_MODEL || (await adapter()) !== "hardware")
     return start("cpu", options, downloads);
   // A model that cannot be read fails again in `start`, which says why.
   const model = await modelFile(options.model, downloads).catch(() => undefined);
@@ -105,14 +109,14 @@ async function start(backend: Backend, options: EngineOptions, downloads: Downlo
   let link: Link | undefined;
   try {
     const assetsUrl = options.assetsUrl === undefined ? undefined : platform.resolve(options.assetsUrl);
+    const named =
+      options.model === FIRST_MODEL ? assetUrl("model-0.1.0.safetensors", assetsUrl) : options.model;
     const given =
-      options.model === undefined
-        ? undefined
-        : await abortable(modelFile(options.model, downloads), options.signal);
+      named === undefined ? undefined : await abortable(modelFile(named, downloads), options.signal);
     link = new Link(backend, assetsUrl, given !== undefined && isOfPaperPreset(given));
     const source = given ?? assetUrl("model.safetensors", assetsUrl);
     const { model, comparer } = await abortable(load(link, source, downloads), options.signal);
-    return new WorkerEngine(new Connection(link), model, comparer);
+    return new WorkerEngine(new Connection(link), model, comparer, given === undefined);
   } catch (cause) {
     const message = `the engine could not start (${describe(cause)}); check its options`;
     const error =

@@ -108,6 +108,7 @@ export interface Methods {
   extract(model: string, image: EncodedImage): Promise<Uint8Array>;
   fingers(model: string, image: EncodedImage): Promise<FingerPrints[]>;
   compare(model: string, a: Uint8Array, b: Uint8Array, threshold: number | undefined): Promise<Comparison>;
+  cosineThreshold(model: string, threshold: number | undefined): Promise<number | undefined>;
   regions(
     model: string,
     a: Uint8Array,

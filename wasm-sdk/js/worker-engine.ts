@@ -4,13 +4,14 @@ import type { Bytes } from "./bytes.js";
 import type { Connection } from "./connection.js";
 import type { Engine } from "./engine.js";
 import { misuse, RidgeprintError } from "./errors.js";
+import { FIRST_MODEL } from "./first-model.js";
 import { openGallery } from "./gallery/gallery.js";
 import type { Gallery, GalleryOptions } from "./gallery/types.js";
 import { encode, type ImageSource } from "./input.js";
 import { checkedName } from "./names.js";
 import { type CallOptions, checked, type CompareOptions, type ExtractOptions } from "./options.js";
 import type { PageComparer } from "./page-comparer.js";
-import { Probe } from "./probe.js";
+import { type Print, Probe } from "./probe.js";
 import type { SecondPose } from "./protocol.js";
 import { reading } from "./reading.js";
 import { Template } from "./template.js";
@@ -25,9 +26,11 @@ const secondPoses = new WeakMap<Template, SecondPose>();
 export class WorkerEngine implements Engine {
   readonly model: string;
   readonly #connection: Connection;
+  readonly #isShipped: boolean;
   #comparer: PageComparer | undefined;
 
-  constructor(connection: Connection, model: string, comparer: PageComparer) {
+  constructor(connection: Connection, model: string, comparer: PageComparer, isShipped: boolean) {
+    this.#isShipped = isShipped;
     this.#connection = connection;
     this.#comparer = comparer;
     this.model = model;
@@ -72,9 +75,10 @@ export class WorkerEngine implements Engine {
     );
   }
 
-  async compare(a: Template, b: Template, options?: CompareOptions): Promise<Comparison> {
+  async compare(a: Print, b: Print, options?: CompareOptions & ExtractOptions): Promise<Comparison> {
     const { threshold, signal } = checked(options);
-    const bytes = [bytesOf(a), bytesOf(b)] as const;
+    if (!(this.#isOwn(a) && this.#isOwn(b))) return this.#compareInWorker([a, b], checked(options));
+    const bytes = [a.toBytes(), b.toBytes()] as const;
     // A page that has no memory for an instance of its own still has the worker's.
     const onPage = await this.#comparer?.compare(...bytes, threshold).catch(() => undefined);
     this.#connection.throwIfClosed();
@@ -83,6 +87,32 @@ export class WorkerEngine implements Engine {
     const comparison = await this.#connection.call("compare", [this.model, ...bytes, threshold], signal);
     this.#comparer?.rested();
     return comparison;
+  }
+
+  #isOwn(print: Print): print is Template {
+    return print instanceof Template && print.model === this.model;
+  }
+
+  /** An image is read with the model of the template that it meets. */
+  async #compareInWorker(
+    prints: [Print, Print],
+    options: CompareOptions & ExtractOptions,
+  ): Promise<Comparison> {
+    const [a, b] = [
+      new Probe(this.#connection, prints[0], options),
+      new Probe(this.#connection, prints[1], options),
+    ];
+    const models = new Set(prints.flatMap((print) => (print instanceof Template ? print.model : [])));
+    const isFirst = this.#isShipped && models.size === 1 && models.has(FIRST_MODEL);
+    if (isFirst) await abortable(this.#connection.addFirstModel(), options.signal);
+    const model = isFirst ? FIRST_MODEL : this.model;
+    const templates = await Promise.all([a.template(model), b.template(model)]);
+    return this.#connection.call("compare", [model, ...templates, options.threshold], options.signal);
+  }
+
+  async cosineThreshold(options?: CompareOptions): Promise<number | undefined> {
+    const { threshold, signal } = checked(options);
+    return this.#connection.call("cosineThreshold", [this.model, threshold], signal);
   }
 
   async regions(a: Template, b: Template, options?: CallOptions): Promise<Region[]> {

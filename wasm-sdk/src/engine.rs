@@ -128,6 +128,12 @@ impl Engine {
         Ok(to_js(&self.0.compare(&a, &b, or_default(threshold)?)?))
     }
 
+    /// The cosine that impostors reach as seldom as `threshold`.
+    #[wasm_bindgen(js_name = cosineThreshold)]
+    pub fn cosine_threshold(&self, threshold: Option<f32>) -> Result<Option<f32>, Failure> {
+        Ok(self.0.comparer().cosine_threshold(or_default(threshold)?))
+    }
+
     /// The patches of skin that gave two templates their score. `second_poses` has, for each one,
     /// the `secondPose` of its `Stages` if that is known.
     pub fn regions(&self, a: &[u8], b: &[u8], second_poses: JsValue) -> Result<JsValue, JsValue> {

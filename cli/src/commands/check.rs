@@ -36,7 +36,7 @@ impl Check {
             Place::parse(&self.gallery)?.open(if self.repair { Access::Repair } else { Access::Check })?;
         let (mut damaged, mut repaired) = (damage_in(&*store)?, Vec::new());
         if self.repair {
-            store.repair(&options.model()?.to_bytes())?;
+            store.repair(&options.model_for(Some(store.model_id()))?.to_bytes())?;
             repaired = std::mem::replace(&mut damaged, damage_in(&*store)?);
             repaired.retain(|damage| !damaged.contains(damage));
         }

@@ -7,10 +7,11 @@ use std::process::ExitCode;
 use anyhow::{Result, bail};
 use clap::Args;
 use rayon::prelude::*;
+use ridgeprint::ModelId;
 use ridgeprint_files::table;
 use serde::Serialize;
 
-use super::recogniser::Recogniser;
+use super::recogniser::{Recogniser, model_of};
 use super::{EXIT_NO, Options, print_bytes};
 use crate::pair_list;
 
@@ -50,8 +51,9 @@ impl Compare {
 }
 
 fn compare_two(a: &Path, b: &Path, recogniser: &Recogniser, options: &Options) -> Result<ExitCode> {
-    let (a, b) = rayon::join(|| recogniser.template(a), || recogniser.template(b));
-    let result = recogniser.compare(&a?, &b?)?;
+    let model = model_of(a).or_else(|| model_of(b));
+    let (a, b) = rayon::join(|| recogniser.analyse_beside(a, model), || recogniser.analyse_beside(b, model));
+    let result = recogniser.compare(&a?.0, &b?.0)?;
     options.print(&result, || {
         let verdict = if result.is_match { "match" } else { "no match" };
         format!(
@@ -67,12 +69,18 @@ fn compare_two(a: &Path, b: &Path, recogniser: &Recogniser, options: &Options) -
 fn compare_list(list: &Path, recogniser: &Recogniser, options: &Options) -> Result<()> {
     let pairs = pair_list::read(list)?;
     let names: BTreeSet<&String> = pairs.iter().flatten().collect();
-    let extract = |name: &String| {
-        recogniser.template(&table::resolve(list, name)).map_err(|error| format!("{error:#}"))
+    let models: BTreeMap<_, _> =
+        names.into_par_iter().map(|name| (name, model_of(&table::resolve(list, name)))).collect();
+    let model = |[a, b]: &[String; 2]| models[a].or(models[b]).unwrap_or(recogniser.engine.model());
+    let wanted: BTreeSet<_> =
+        pairs.iter().flat_map(|pair| pair.each_ref().map(|name| (name, model(pair)))).collect();
+    let extract = |(name, model): (&String, ModelId)| {
+        let found = recogniser.analyse_beside(&table::resolve(list, name), Some(model));
+        found.map(|(template, _)| template).map_err(|error| format!("{error:#}"))
     };
-    let templates: BTreeMap<_, _> = names.into_par_iter().map(|name| (name, extract(name))).collect();
-    let row = |[a, b]: &[String; 2]| {
-        let (result, error) = match (&templates[a], &templates[b]) {
+    let templates: BTreeMap<_, _> = wanted.into_par_iter().map(|print| (print, extract(print))).collect();
+    let row = |pair @ [a, b]: &[String; 2]| {
+        let (result, error) = match (&templates[&(a, model(pair))], &templates[&(b, model(pair))]) {
             (Ok(a), Ok(b)) => match recogniser.compare(a, b) {
                 Ok(result) => (Some(result), None),
                 Err(error) => (None, Some(error.to_string())),

@@ -62,7 +62,7 @@ impl Eval {
         let versus = self
             .versus
             .as_deref()
-            .map(|path| Recogniser::of(files::read_model(path)?, options))
+            .map(|path| Recogniser::of(super::named_model(path)?, options))
             .transpose()?;
         let (mut sets, mut sections, mut rows) =
             (Vec::new(), Vec::new(), csv::Writer::from_writer(Vec::new()));

@@ -38,6 +38,8 @@ struct Extracted {
     template: String,
     quality: u8,
     fingers: usize,
+    /// The resolution at which a reader's image was read.
+    dpi: Option<u16>,
     advice: Option<Advice>,
 }
 
@@ -68,8 +70,10 @@ impl Extract {
         let target = |extension| {
             self.output.join(path.file_stem().unwrap_or_default()).with_added_extension(extension)
         };
-        let (template, analysis) = recogniser.analyse(path)?;
+        let (template, analysis) = recogniser.analyse_beside(path, None)?;
         let advice = analysis.as_ref().and_then(Analysis::advice);
+        let dpi =
+            analysis.as_ref().filter(|found| found.fingertips.is_empty()).map(|found| found.dpi.across());
         for (is_wanted, extension, standard) in
             [(self.iso, "iso", Standard::Iso), (self.ansi, "ansi", Standard::Ansi)]
         {
@@ -91,6 +95,7 @@ impl Extract {
             template: target("rpt").display().to_string(),
             quality: template.quality(),
             fingers: template.finger_count(),
+            dpi,
             advice,
         })
     }

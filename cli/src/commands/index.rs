@@ -11,7 +11,7 @@ use ridgeprint_files::{self as files, Listing, progress};
 use serde::Serialize;
 
 use super::Options;
-use super::recogniser::Recogniser;
+use super::recogniser::{Recogniser, model_of};
 use crate::store::{Access, Gallery, Place};
 
 /// Prints stored at a time, which is the most work that a killed run loses.
@@ -46,7 +46,9 @@ impl Index {
         let mut store = place.open_if_present(Access::Change)?;
         let recogniser = match &store {
             Some(store) => Recogniser::for_store(&**store, options)?,
-            None => Recogniser::new(options)?,
+            None => {
+                Recogniser::of(options.model_for(paths.iter().find_map(|path| model_of(path)))?, options)?
+            }
         };
         unread.iter().for_each(|path| eprintln!("skipped {}: {}", path.display(), files::UNREAD));
         let mut tally = Tally { skipped: unread.len(), ..Tally::default() };

@@ -40,12 +40,12 @@ mod train_finder;
 mod verify;
 
 use std::io::{ErrorKind, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{Args, Parser, Subcommand};
-use ridgeprint::{Dpi, ImageSource, Model, Threshold};
+use ridgeprint::{Dpi, ImageSource, Model, ModelId, Threshold};
 use ridgeprint_files as files;
 
 /// No match, or a gallery that is not whole.
@@ -128,7 +128,7 @@ struct Options {
     /// Print results as JSON
     #[arg(long, global = true)]
     json: bool,
-    /// Use this model instead of the shipped one
+    /// Use this model instead of the shipped one: a file, or the identity of an earlier release's
     #[arg(long, global = true, value_name = "FILE")]
     model: Option<PathBuf>,
     /// The images' resolution, whatever their files say [default: the file's own, else 500]
@@ -144,12 +144,18 @@ struct Options {
 
 impl Options {
     fn model(&self) -> Result<Model> {
-        Ok(self.named_model()?.unwrap_or_else(Model::shipped))
+        self.model_for(None)
     }
 
     /// The one that `--model` names, if any.
     fn named_model(&self) -> Result<Option<Model>> {
-        self.model.as_deref().map(files::read_model).transpose()
+        self.model.as_deref().map(named_model).transpose()
+    }
+
+    /// The same, or else the released model that has this identity, or else the shipped one.
+    fn model_for(&self, id: Option<ModelId>) -> Result<Model> {
+        let released = || id.and_then(|id| Model::released(&id.to_string())).unwrap_or_else(Model::shipped);
+        Ok(self.named_model()?.unwrap_or_else(released))
     }
 
     /// Prints a result, as JSON or as `text`.
@@ -157,6 +163,11 @@ impl Options {
         let output = if self.json { serde_json::to_string(result)? } else { text() };
         print_bytes(format!("{output}\n").as_bytes())
     }
+}
+
+/// The model in a file, or the released one that has this identity.
+fn named_model(name: &Path) -> Result<Model> {
+    name.to_str().and_then(Model::released).map_or_else(|| files::read_model(name), Ok)
 }
 
 /// A reader that has seen enough, as `head` does, is no failure.

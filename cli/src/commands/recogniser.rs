@@ -1,9 +1,12 @@
 //! The engine as the commands use it: on files, whatever kind of print they hold.
 
+use std::fs::File;
+use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use ridgeprint::{Analysis, Comparison, Engine, Enrolment, Model, ReadOptions, Template, Threshold};
+use ridgeprint::template::TEMPLATE_BYTES;
+use ridgeprint::{Analysis, Comparison, Engine, Enrolment, Model, ModelId, ReadOptions, Template, Threshold};
 use ridgeprint_core::WritableStore;
 use ridgeprint_files as files;
 
@@ -46,13 +49,23 @@ impl Recogniser {
         Ok(Self { engine: Engine::new(&model)?, model, options: ReadOptions { dpi, source }, threshold })
     }
 
-    /// The template in a file or of an image, and for an image how it came about.
-    pub fn analyse(&self, path: &Path) -> Result<(Template, Option<Analysis>)> {
-        files::naming(path, || Ok(self.engine.examine(&files::read_print(path)?, self.options)?))
+    /// The template in a file or of an image, and for an image how it came about. A template may be of an
+    /// earlier release's model, and an image is then read with that if it is to meet a `partner` of it.
+    pub fn analyse_beside(
+        &self,
+        path: &Path,
+        partner: Option<ModelId>,
+    ) -> Result<(Template, Option<Analysis>)> {
+        files::naming(path, || {
+            let bytes = files::read_print(path)?;
+            let model = Template::model_of(&bytes).or(partner).unwrap_or(self.engine.model());
+            Ok(self.engine.for_model(model).examine(&bytes, self.options)?)
+        })
     }
 
+    /// The template of this recogniser's own model.
     pub fn template(&self, path: &Path) -> Result<Template> {
-        Ok(self.analyse(path)?.0)
+        files::naming(path, || Ok(self.engine.read(&files::read_print(path)?, self.options)?))
     }
 
     /// The fingers in a file. Those of a card that give no template are reported.
@@ -67,4 +80,15 @@ impl Recogniser {
     pub fn compare(&self, a: &Template, b: &Template) -> Result<Comparison> {
         Ok(self.engine.compare(a, b, self.threshold)?)
     }
+}
+
+/// The model of the template in a file. A pipe is not looked into, since it can be read only once.
+pub fn model_of(path: &Path) -> Option<ModelId> {
+    let mut start = Vec::new();
+    File::open(Some(path).filter(|path| path.is_file())?)
+        .ok()?
+        .take(TEMPLATE_BYTES as u64)
+        .read_to_end(&mut start)
+        .ok()?;
+    Template::model_of(&start)
 }

@@ -10,6 +10,7 @@ pub const TEMPLATE_BYTES: usize = 4096;
 const MAGIC: &[u8; 4] = b"RPT\0";
 /// Each source has a version, because a reader of version 1 would score them all as contact prints.
 const VERSIONS: [(u16, Source); 3] = [(1, Source::Contact), (2, Source::Photo), (3, Source::Record)];
+const MODEL_AT: usize = 8;
 const COUNTS_AT: usize = 24;
 const PLACEMENT_AT: usize = 28;
 /// A finger's position in its hand, and how many more fingers follow it.
@@ -28,6 +29,12 @@ impl Template {
     /// Whether `bytes` claim to be a template, as opposed to an image.
     pub fn is_template(bytes: &[u8]) -> bool {
         bytes.starts_with(MAGIC)
+    }
+
+    /// The model that made the template which `bytes` start with, if they do.
+    pub fn model_of(bytes: &[u8]) -> Option<ModelId> {
+        let first = bytes.get(..TEMPLATE_BYTES).filter(|first| Self::is_template(first))?;
+        Some(ModelId(*first[MODEL_AT..].first_chunk()?))
     }
 
     /// The template as [`TEMPLATE_BYTES`] bytes for each finger.
@@ -120,7 +127,7 @@ impl Template {
         }
         let minutiae =
             read_minutiae(body, best + second).ok_or_else(|| invalid("it does not describe a print"))?;
-        let model = ModelId(std::array::from_fn(|index| body[8 + index]));
+        let model = ModelId(std::array::from_fn(|index| body[MODEL_AT + index]));
         let placement = Placement::from_bytes(std::array::from_fn(|index| body[PLACEMENT_AT + index]));
         Ok(Self {
             model,

@@ -1,4 +1,5 @@
-//! The first release's model. Vaults and galleries hold copies of it, with the scale that it had then.
+//! The first release's model. Its templates stay of use, and vaults and galleries hold copies of it,
+//! with the scale that it had then.
 
 use super::Model;
 use crate::matching::Calibration;
@@ -8,6 +9,14 @@ const ID: &str = "1b16ad7362e27fd51398b2c8cd9fb9b3";
 const RELEASED_KNOT: [f32; 2] = [0.6829689, 51.0];
 
 impl Model {
+    /// The model of this release or of an earlier one that has this identity, as it is printed.
+    #[cfg(feature = "shipped-model")]
+    pub fn released(id: &str) -> Option<Self> {
+        let first = || Self::from_bytes(include_bytes!("../../models/first.safetensors"));
+        let model = if id == ID { first().expect("the first model is valid") } else { Self::shipped() };
+        (model.id.to_string() == id).then_some(model)
+    }
+
     /// The score scale in use: the file's own, or today's for the first release's model.
     #[doc(hidden)]
     pub fn calibration(&self) -> Calibration {

@@ -23,7 +23,7 @@ fn aligned(network: &Inference, name: &str) -> Plane {
 
 #[test]
 fn integers_describe_a_print_as_floats_do() {
-    let released = Model::from_bytes(include_bytes!("../../models/student.safetensors")).unwrap();
+    let released = Model::from_bytes(include_bytes!("../../models/first.safetensors")).unwrap();
     for model in [Model::shipped(), released] {
         let networks = [Backend::Cpu, Backend::Device(Device::flex())]
             .map(|backend| Inference::new(&model, backend).unwrap());

@@ -27,6 +27,7 @@ export const methods: Methods = {
   extract: async (model, image) => (await engineOf(model)).extract(image) as Promise<Uint8Array>,
   fingers: async (model, image) => (await engineOf(model)).fingers(image) as Promise<FingerPrints[]>,
   compare: async (model, a, b, threshold) => (await engineOf(model)).compare(a, b, threshold) as Comparison,
+  cosineThreshold: async (model, threshold) => (await engineOf(model)).cosineThreshold(threshold),
   regions: async (model, a, b, secondPoses) => (await engineOf(model)).regions(a, b, secondPoses) as Region[],
   ...vaultMethods,
   ...galleryMethods,
