@@ -24,8 +24,8 @@ export interface Region {
   b: { x: number; y: number };
   similarity: number;
   /**
-   * Always true for templates from `analyse`. It is false if another template matched under its second pose, whose
-   * picture its places are then in.
+   * False if its places are in another picture than `aligned`: that of a hand's other finger, or of the second
+   * pose of a template that is not from `analyse`.
    */
   placed: boolean;
 }

@@ -143,8 +143,7 @@ impl Engine {
         };
         let (a, b) = (read(a).map_err(Failure)?, read(b).map_err(Failure)?);
         let second_poses: [Option<RigidTransform>; 2] = serde_wasm_bindgen::from_value(second_poses)?;
-        let Some(alignment) = self.0.comparer().align(&a, &b) else { return Ok(js_sys::Array::new().into()) };
-        let (regions, placed) = alignment.regions(second_poses);
+        let (regions, placed) = self.0.comparer().regions([&a, &b], second_poses);
         Ok(to_js(&regions.into_iter().map(|region| PlacedRegion { region, placed }).collect::<Vec<_>>()))
     }
 }

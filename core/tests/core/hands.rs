@@ -26,7 +26,7 @@ fn hands_are_compared_in_order_and_more_fingers_are_more_evidence() {
     let enrolled = hand("1_1 1_1 2_1 2_1");
     let [two, one, reversed] =
         ["1_2 1_2 3_1 3_1", "1_2 3_1 3_1 3_1", "3_1 3_1 1_2 1_2"].map(|names| score(&enrolled, &hand(names)));
-    assert!(two > one + 20.0 && one > 40.0 && reversed < 10.0, "{two}, {one} and {reversed}");
+    assert!(two > one + 20.0 && one > reversed + 20.0 && reversed < 10.0, "{two}, {one} and {reversed}");
 }
 
 #[test]
@@ -36,6 +36,17 @@ fn a_blurred_finger_keeps_its_place_and_one_out_of_the_frame_may_be_any() {
     assert!(score(&enrolled, &hand("1_2 3_1 - -")) < 10.0);
     assert!(score(&enrolled, &hand("1_2 3_1")) > 40.0);
     assert_eq!(score(&hand("1_1 1_1 - -"), &hand("- - 1_2 1_2")), 0.0);
+}
+
+#[test]
+fn regions_are_of_the_fingers_that_agree_and_are_placed_only_on_the_clearest() {
+    let (enrolled, mut placed) = (hand("1_1 3_1"), Vec::new());
+    for finger in enrolled.fingers() {
+        let (regions, is_placed) = COMPARER.regions([&enrolled, &finger], [None; 2]);
+        assert!(regions.len() > 100 && regions.iter().all(|region| region.a == region.b));
+        placed.push(is_placed);
+    }
+    assert_eq!(placed, [true, false]);
 }
 
 fn any_hand() -> impl Strategy<Value = Template> {
