@@ -16,11 +16,13 @@ pub struct Point {
 
 impl Point {
     /// The point at `x`, `y`.
+    #[inline]
     pub const fn new(x: f32, y: f32) -> Self {
         Self { x, y }
     }
 
     /// The point of entry `index` in a grid stored row by row.
+    #[inline]
     pub fn in_grid(index: usize, width: usize) -> Self {
         Self::new((index % width) as f32, (index / width) as f32)
     }
@@ -37,26 +39,31 @@ impl Point {
     }
 
     /// The distance from the origin.
+    #[inline]
     pub fn length(self) -> f32 {
         self.dot(self).sqrt()
     }
 
     /// The scalar product.
+    #[inline]
     pub fn dot(self, other: Self) -> f32 {
         self.x * other.x + self.y * other.y
     }
 
     /// The signed area between the two: positive when `other` lies clockwise of this.
+    #[inline]
     pub fn cross(self, other: Self) -> f32 {
         self.x * other.y - self.y * other.x
     }
 
     /// This rotated through the angle of `direction`, and scaled by its length.
+    #[inline]
     pub fn rotated(self, direction: Self) -> Self {
         Self::new(self.x * direction.x - self.y * direction.y, self.x * direction.y + self.y * direction.x)
     }
 
     /// This rotated the other way: the inverse of [`rotated`](Self::rotated) for a unit `direction`.
+    #[inline]
     pub fn rotated_back(self, direction: Self) -> Self {
         Self::new(direction.dot(self), direction.cross(self))
     }
@@ -64,12 +71,14 @@ impl Point {
 
 impl Add for Point {
     type Output = Self;
+    #[inline]
     fn add(self, other: Self) -> Self {
         Self::new(self.x + other.x, self.y + other.y)
     }
 }
 
 impl AddAssign for Point {
+    #[inline]
     fn add_assign(&mut self, other: Self) {
         *self = *self + other;
     }
@@ -77,6 +86,7 @@ impl AddAssign for Point {
 
 impl Sub for Point {
     type Output = Self;
+    #[inline]
     fn sub(self, other: Self) -> Self {
         Self::new(self.x - other.x, self.y - other.y)
     }
@@ -84,6 +94,7 @@ impl Sub for Point {
 
 impl Mul<f32> for Point {
     type Output = Self;
+    #[inline]
     fn mul(self, factor: f32) -> Self {
         Self::new(self.x * factor, self.y * factor)
     }

@@ -49,12 +49,13 @@ export class Connection {
     method: M,
     args: Parameters<Methods[M]>,
     signal?: AbortSignal,
+    transfer: ArrayBuffer[] = [],
   ): Promise<Result<M>> {
     let onAbort: (() => void) | undefined;
     const result = new Promise<Result<M>>((resolve, reject) => {
       this.throwIfClosed();
       throwIfAborted(signal);
-      const job = { method, args, signal, resolve, reject };
+      const job = { method, args, transfer, signal, resolve, reject };
       if (signal) {
         onAbort = () => {
           if (this.#waiting.delete(job) || !UNSTOPPABLE.has(method)) reject(aborted(signal));
@@ -125,11 +126,13 @@ export class Connection {
   }
 
   #recover({ cause, during, state, needsPaper }: Crash, unanswered: Map<number, Job>): void {
-    // On the CPU, the call that caused a trap would cause another.
-    if (this.#backend === "cpu" && during !== undefined && !needsPaper) {
+    for (const [id, job] of unanswered) {
+      // On the CPU, the call that caused a trap would cause another.
+      const isCulprit = this.#backend === "cpu" && id === during && !needsPaper;
+      if (!isCulprit && job.transfer.length === 0) continue;
       const message = `the engine failed on this call (${cause}) and has restarted; try other input`;
-      unanswered.get(during)?.reject(new RidgeprintError("internal", message));
-      unanswered.delete(during);
+      job.reject(new RidgeprintError("internal", message));
+      unanswered.delete(id);
     }
     this.#waiting = new Set([...unanswered.values(), ...this.#waiting]);
     if (!state) {

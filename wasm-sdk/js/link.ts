@@ -10,6 +10,8 @@ import type { Backend } from "./types.js";
 export interface Job {
   method: keyof Methods;
   args: unknown[];
+  /** Buffers among `args` that move to the worker. A job that has some can be sent only once. */
+  transfer: ArrayBuffer[];
   resolve(result: unknown): void;
   reject(error: RidgeprintError): void;
 }
@@ -55,18 +57,18 @@ export class Link {
   call<M extends keyof Methods>(
     method: M,
     args: Parameters<Methods[M]>,
-    transfer?: ArrayBuffer[],
+    transfer: ArrayBuffer[] = [],
   ): Promise<Result<M>> {
-    return new Promise((resolve, reject) => this.send({ method, args, resolve, reject }, transfer));
+    return new Promise((resolve, reject) => this.send({ method, args, transfer, resolve, reject }));
   }
 
-  send(job: Job, transfer: ArrayBuffer[] = []): void {
+  send(job: Job): void {
     if (this.#closed) {
       job.reject(this.#closed);
       return;
     }
     const id = this.#nextId++;
-    this.#worker.post({ id, method: job.method, args: job.args }, transfer);
+    this.#worker.post({ id, method: job.method, args: job.args }, job.transfer);
     this.#unanswered.set(id, job);
     this.#worker.setBusy(true);
   }

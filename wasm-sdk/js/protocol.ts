@@ -16,7 +16,7 @@ import type {
 /** An image as bytes. A file states its own size, so it has zeros there. */
 export interface EncodedImage {
   encoding: "file" | "grey" | "packed" | "rgba";
-  bytes: Uint8Array;
+  bytes: Uint8Array<ArrayBuffer>;
   width: number;
   height: number;
   dpi?: number | undefined;

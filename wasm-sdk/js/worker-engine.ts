@@ -62,8 +62,14 @@ export class WorkerEngine implements Engine {
       signal,
     );
     const [connection, model] = [this.#connection, this.model];
+    // Copying a frame again would take longer than assessing it. A file may have to be sent twice.
     return reading({ connection, model, signal }, image, (image) =>
-      connection.call("assess", [model, image], signal),
+      connection.call(
+        "assess",
+        [model, image],
+        signal,
+        image.encoding === "file" ? [] : [image.bytes.buffer],
+      ),
     );
   }
 

@@ -8,49 +8,72 @@ use crate::{Error, Image, ImageSource, Result};
 
 /// A picture with this share of skin in it is a photo, though it shows no fingertip.
 const PHOTO_SKIN_SHARE: f32 = 0.1;
+/// A reader's image of one finger has fewer pixels than this.
+const CAMERA_PIXELS: usize = 2_000_000;
 
 impl Extractor {
-    /// Reads `image` as what it shows. A grey image is a reader's, and so is one in ink of any colour;
-    /// neither asks for the `finder`.
+    /// Reads `image` as what it shows. A reader's print, in grey or in ink of any colour, never asks
+    /// for the `finder`.
     pub async fn analyse<'a>(
         &self,
         image: &Image,
         finder: impl FnOnce() -> Result<&'a Finder>,
     ) -> Result<Analysis> {
-        if !self.has_cells() && image.source().is_some_and(|source| source != ImageSource::Contact) {
-            return Err(Error::InvalidModel("the `paper` preset reads no photo and no slap".into()));
+        match (image.source(), self.has_cells()) {
+            (Some(ImageSource::Photo | ImageSource::Slap), false) => {
+                Err(Error::InvalidModel("the `paper` preset reads no photo and no slap".into()))
+            }
+            (Some(ImageSource::Photo), true) => {
+                let pads = sight(&image.picture(), finder()?).pads.map_err(Error::UnusablePhoto)?;
+                self.dense.extract_photo(image, &pads).await
+            }
+            (None, true) => self.analyse_by_content(image, finder).await,
+            _ => self.analyse_scan(image).await,
         }
-        let colours = match (image.source(), image.colours()) {
-            (Some(ImageSource::Photo), _) => None,
-            (None, Some(colours)) if self.has_cells() => Some(colours),
-            _ => return self.analyse_scan(image).await,
-        };
-        let is_ink = colours.is_some_and(|colours| colours.have_ink() && colours.are_a_tint());
-        if is_ink {
+    }
+
+    async fn analyse_by_content<'a>(
+        &self,
+        image: &Image,
+        finder: impl FnOnce() -> Result<&'a Finder>,
+    ) -> Result<Analysis> {
+        let (picture, is_grey) = (image.picture(), image.colours().is_none());
+        let is_tint = || image.colours().is_none_or(|colours| colours.are_a_tint());
+        let mut refusal = None;
+        if is_grey || picture.has_ink() && is_tint() {
+            let may_be_photo = |error: &Error| {
+                let is_monochrome = || {
+                    picture.width * picture.height >= CAMERA_PIXELS
+                        && *error != Error::BlankImage
+                        && !picture.has_ink()
+                };
+                !shows_a_print(error) && (!is_grey || is_monochrome())
+            };
             match self.analyse_scan(image).await {
-                Err(error) if !shows_a_print(&error) => {}
+                Err(error) if may_be_photo(&error) => refusal = Some(error),
                 result => return result,
             }
         }
-        let Sighting { pads, skin_share } = sight(&image.picture(), finder()?);
-        match (pads, colours) {
-            (Ok(pads), _) => self.dense.extract_photo(image, &pads).await,
+        let Sighting { pads, survey } = sight(&picture, finder()?);
+        let advice = match pads {
+            Ok(pads) => return self.dense.extract_photo(image, &pads).await,
+            Err(advice) => advice,
+        };
+        if survey.skin_share >= PHOTO_SKIN_SHARE || advice == PhotoAdvice::OneHand {
+            return Err(Error::UnusablePhoto(advice));
+        }
+        let scan = match refusal {
+            Some(error) if is_grey => return Err(error),
+            Some(error) => Err(error),
             // It may yet be a print in false colours, or with marks drawn on it.
-            (Err(advice), Some(colours))
-                if skin_share < PHOTO_SKIN_SHARE && advice != PhotoAdvice::OneHand =>
-            {
-                let is_the_readers = |error: &Error| {
-                    shows_a_print(error)
-                        || *error == Error::BlankImage
-                            && advice != PhotoAdvice::MoreLight
-                            && colours.are_a_tint()
-                };
-                let result = if is_ink { Err(Error::NoFingerprint) } else { self.analyse_scan(image).await };
-                result.map_err(
-                    |error| if is_the_readers(&error) { error } else { Error::UnusablePhoto(advice) },
-                )
-            }
-            (Err(advice), _) => Err(Error::UnusablePhoto(advice)),
+            None => self.analyse_scan(image).await,
+        };
+        match scan {
+            // The ridges on a finger are the mirror image of its print, and would silently match nobody.
+            Ok(print) if survey.skin.logit(print.middle) < 0.0 => Ok(print),
+            Err(Error::BlankImage) if advice != PhotoAdvice::MoreLight && is_tint() => Err(Error::BlankImage),
+            Err(error) if shows_a_print(&error) => Err(error),
+            _ => Err(Error::UnusablePhoto(advice)),
         }
     }
 }

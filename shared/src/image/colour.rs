@@ -57,10 +57,12 @@ impl Colours {
         };
         ((0..3).map(residual).sum::<f64>() as f32) < (TINT_RESIDUAL / 255.0).powi(2) * 3.0
     }
+}
 
+impl Picture<'_> {
     /// Whether fine detail has the contrast of ink. On skin it is far fainter.
-    pub fn have_ink(&self) -> bool {
-        let picture = self.picture();
+    pub(crate) fn has_ink(&self) -> bool {
+        let picture = *self;
         let step = Point::new(1.0, 1.0) * (picture.width.min(picture.height) as f32 / 130.0).max(2.0);
         let level = |place| luma(picture.colour(place).map(f32::from));
         let squares: f32 = places(&picture).map(|place| (level(place + step) - level(place)).powi(2)).sum();

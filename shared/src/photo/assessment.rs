@@ -18,7 +18,7 @@ const DARK_LEVEL: f32 = 0.16;
 const WASHED_OUT_LEVEL: f32 = 0.95;
 const WASHED_OUT_SHARE: f32 = 0.25;
 /// The least sharpness of a frame that is worth extracting.
-const LEAST_SHARPNESS: f32 = 0.2;
+const LEAST_SHARPNESS: f32 = 0.15;
 /// Where ridges are measured, in radii from a pad's centre.
 const WINDOWS: [Point; 5] = [
     Point::new(0.0, -0.7),
@@ -43,7 +43,7 @@ impl Assessment {
     /// Its cost hardly depends on the picture's size.
     #[doc(hidden)]
     pub fn of(picture: &Picture, finder: &Finder) -> Self {
-        let fingertips = match one_hand(&finder.survey(picture).candidates, picture) {
+        let fingertips = match one_hand(&finder.survey(picture).candidates(), picture) {
             Ok(fingertips) => fingertips,
             Err(advice) => return Self { advice: Some(advice), sharpness: 0.0, fingertips: Vec::new() },
         };

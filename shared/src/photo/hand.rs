@@ -3,7 +3,7 @@
 use ridgeprint_core::PhotoAdvice;
 
 use super::assessment::without_a_hand;
-use super::finder::{Candidate, LEAST_SUPPORT};
+use super::finder::{Candidate, LEAST_SUPPORT, WHOLE_SUPPORT};
 use super::{Fingertip, Picture};
 use crate::geometry::Point;
 use crate::template::HAND_FINGERS;
@@ -15,8 +15,6 @@ const LEAST_SHARE: f32 = 0.5;
 const FURTHEST_NEIGHBOUR: f32 = 7.5;
 const LEAST_COSINE: f32 = 0.6;
 const LARGEST_RATIO: f32 = 1.6;
-/// The support of a pad that is plainly seen.
-const WHOLE_SUPPORT: f32 = 0.7;
 /// In radii.
 const FINGER_LENGTH: f32 = 9.0;
 /// Other pads of this much support, and not much smaller than the hand's, are a second hand.
@@ -37,7 +35,7 @@ fn is_further_down(found: &Candidate, other: &Candidate) -> bool {
     other.support() > share * found.support() && at.x.abs() < 1.0 && (1.0..FINGER_LENGTH).contains(&at.y)
 }
 
-/// The connected components of `pads`, the one with the most skin first.
+/// The connected components of `pads` that face the camera, the one with the most skin first.
 fn groups(pads: impl Iterator<Item = Candidate>) -> Vec<Vec<Candidate>> {
     let mut groups: Vec<Vec<Candidate>> = Vec::new();
     for pad in pads {
@@ -47,8 +45,11 @@ fn groups(pads: impl Iterator<Item = Candidate>) -> Vec<Vec<Candidate>> {
         let joined = groups.extract_if(.., touches).flatten().chain([pad]).collect();
         groups.push(joined);
     }
-    let area =
-        |group: &[Candidate]| group.iter().map(|pad| pad.pad * pad.fingertip.radius.powi(2)).sum::<f32>();
+    // A washed-out pad can look like a nail, but a hand shows one side only.
+    groups.retain(|group| group.iter().map(|found| found.pad - found.back).sum::<f32>() > 0.0);
+    let area = |group: &[Candidate]| {
+        group.iter().map(|pad| pad.support() * pad.fingertip.radius.powi(2)).sum::<f32>()
+    };
     groups.sort_by(|a, b| area(b).total_cmp(&area(a)));
     groups
 }
@@ -63,8 +64,7 @@ pub fn one_hand(candidates: &[Candidate], picture: &Picture) -> Result<Vec<Finge
         found.retain(is_whole);
     }
     let is_last = |this: &Candidate| !found.iter().any(|other| is_further_down(this, other));
-    let mut groups =
-        groups(found.iter().copied().filter(|found| found.pad > found.back && is_last(found))).into_iter();
+    let mut groups = groups(found.iter().copied().filter(is_last)).into_iter();
     let mut hand = groups.next().ok_or_else(|| without_a_hand(picture))?;
     let clearest = *hand.iter().max_by(|a, b| a.pad.total_cmp(&b.pad)).expect("a group has a pad");
     let is_near = |other: &&Candidate| other.fingertip.radius > clearest.fingertip.radius / 2.0;
@@ -73,7 +73,7 @@ pub fn one_hand(candidates: &[Candidate], picture: &Picture) -> Result<Vec<Finge
     };
     hand.retain(|found| {
         found.pad >= clearest.pad
-            || found.pad > LEAST_SHARE * clearest.pad && picture.contains(found.fingertip.centre)
+            || found.support() > LEAST_SHARE * clearest.pad && picture.contains(found.fingertip.centre)
     });
     if hand.len() > HAND_FINGERS + 1 || groups.any(is_a_hand) {
         return Err(PhotoAdvice::OneHand);

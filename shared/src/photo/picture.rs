@@ -67,7 +67,8 @@ impl Picture<'_> {
     pub fn colour(&self, point: Point) -> [u8; 3] {
         let nearest = |at: f32, len: usize| ((at + 0.5) as u32 as usize).min(len - 1);
         let at = (nearest(point.y, self.height) * self.width + nearest(point.x, self.width)) * self.channels;
-        if self.channels == 1 { [self.bytes[at]; 3] } else { std::array::from_fn(|c| self.bytes[at + c]) }
+        let stride = usize::from(self.channels > 1);
+        [self.bytes[at], self.bytes[at + stride], self.bytes[at + 2 * stride]]
     }
 
     /// The view through `grid`. It reads a few pixels for each of its own, however large the picture is.
@@ -79,12 +80,11 @@ impl Picture<'_> {
             .collect();
         let share = (255.0 * offsets.len() as f32).recip();
         let mean = |middle: Point| {
-            let mut sums = [0u16; 3];
-            for &offset in &offsets {
-                let colour = self.colour(middle + offset);
-                sums = std::array::from_fn(|channel| sums[channel] + u16::from(colour[channel]));
-            }
-            sums.map(|sum| f32::from(sum) * share)
+            // The three sums lie side by side in one word.
+            let packed =
+                |[red, green, blue]: [u8; 3]| u64::from(red) | u64::from(green) << 16 | u64::from(blue) << 32;
+            let sums: u64 = offsets.iter().map(|&offset| packed(self.colour(middle + offset))).sum();
+            [0, 16, 32].map(|shift| f32::from((sums >> shift) as u16) * share)
         };
         let [width, height] = grid.size;
         let places = (0..width * height).map(|index| grid.to_picture(Point::in_grid(index, width)));

@@ -16,6 +16,9 @@ const SCALE: f32 = 68.0;
 const POSSIBLE_RIDGES: RangeInclusive<f32> = 10.0..=27.0;
 /// The share of the band's energy that the peak has in noise, and in the clearest ridges.
 const PEAK_SHARES: [f32; 2] = [0.2, 0.7];
+/// The weighted power of a wave of a third of a grey level. A smooth, blurred picture has waves
+/// that faint from its rounding alone.
+const ROUNDING_POWER: f32 = 4.0;
 
 /// What one window shows.
 #[derive(Clone, Copy, Debug)]
@@ -31,9 +34,9 @@ type Matrix = [[f32; SIDE]; SIDE];
 /// The cosines and the sines of the discrete Fourier transform under a Hann window, by place and then
 /// by frequency. Zero frequency is in the middle.
 static BASIS: LazyLock<[Matrix; 2]> = LazyLock::new(|| {
-    [f32::cos, f32::sin].map(|part| {
+    [libm::cosf, libm::sinf].map(|part| {
         std::array::from_fn(|place| {
-            let window = (PI * (place as f32 + 0.5) / SIDE as f32).sin().powi(2);
+            let window = libm::sinf(PI * (place as f32 + 0.5) / SIDE as f32).powi(2);
             std::array::from_fn(|bin| window * part(TAU * frequency(bin) * place as f32 / SIDE as f32))
         })
     })
@@ -79,7 +82,7 @@ pub fn wave_at(picture: &Picture, fingertip: &Fingertip, centre: Point) -> Wave 
         .map(|(cycles, power)| (cycles, power * cycles.dot(cycles)))
         .collect();
     let (peak, _) = *band.iter().max_by(|a, b| a.1.total_cmp(&b.1)).expect("the band is not empty");
-    let (mut near, mut all, mut moment) = (1e-12, 1e-9, 0.0);
+    let (mut near, mut all, mut moment) = (1e-12, ROUNDING_POWER, 0.0);
     for (cycles, power) in band {
         all += power;
         if (cycles - peak).length().min((cycles + peak).length()) < 1.5 {

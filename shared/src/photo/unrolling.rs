@@ -2,7 +2,7 @@
 //! than a reader does. The flat skin is measured in radii from the pad's centre, with the finger up.
 
 use super::{Fingertip, Grid, Picture, RADII_TO_TIP};
-use crate::geometry::Point;
+use crate::geometry::{Point, at_least};
 use crate::image::Plane;
 
 /// The pad's curvature, beside that of a cylinder as wide as the finger. A finger is flatter.
@@ -13,16 +13,15 @@ const CAP: f32 = 1.3;
 const BLOCKS_TO_A_PIXEL: f32 = 1.4;
 /// The weights of red, green and blue. JPEG keeps fine detail only in the luma.
 const LUMA: [f32; 3] = [0.3, 0.59, 0.11];
-/// Added to the luma before its logarithm is taken, so that black is not all noise.
-const BLACK_LEVEL: f32 = 0.05;
 
 impl Fingertip {
     /// Where a point of the flat `skin` shows in the picture.
+    #[inline]
     pub fn unrolled_to_picture(&self, skin: Point) -> Point {
-        let arc = Point::new(skin.x, (skin.y + RADII_TO_TIP - CAP).min(0.0) / CAP);
+        let arc = Point::new(skin.x, at_least(CAP - RADII_TO_TIP - skin.y, 0.0) * -CAP.recip());
         // The first terms of 1 − sin(a) / a, for the angle a that the arc spans.
         let square = CURVATURE.powi(2) * arc.dot(arc);
-        let seen = skin - Point::new(arc.x, arc.y * CAP) * (square / 6.0 * (1.0 - square / 20.0));
+        let seen = skin - Point::new(arc.x, arc.y * CAP) * (square * (1.0 / 6.0 - square * (1.0 / 120.0)));
         self.place(Point::new(-seen.x, seen.y))
     }
 }
@@ -44,7 +43,7 @@ impl Patch {
         self.corner + pixel * self.scale.recip()
     }
 
-    /// The logarithm of the luma, in which ridges have the same contrast in light and in shade.
+    /// The luma, from 0 to 1.
     pub fn read(&self, picture: &Picture, fingertip: &Fingertip) -> Plane {
         let [width, height] = self.size;
         let place = |pixel: Point| fingertip.unrolled_to_picture(self.to_skin(pixel));
@@ -58,8 +57,6 @@ impl Patch {
         // What the blocks leave finer than the patch's pixels would alias.
         let excess = step / block as f32;
         let luma = if excess > 1.3 { luma.blurred(0.3 * excess) } else { luma };
-        Plane::from_fn(width, height, |pixel| {
-            (luma.at((place(pixel) - origin) * (block as f32).recip()) + BLACK_LEVEL).ln()
-        })
+        Plane::from_fn(width, height, |pixel| luma.at((place(pixel) - origin) * (block as f32).recip()))
     }
 }

@@ -38,8 +38,22 @@ impl Candidate {
     }
 }
 
+/// A part of the picture, as the votes outline it.
+pub struct Mask {
+    logits: Plane,
+    grid: Grid,
+}
+
+impl Mask {
+    /// The logit that `place` in the picture lies in it.
+    pub fn logit(&self, place: Point) -> f32 {
+        let Grid { origin, step, .. } = self.grid;
+        self.logits.at((place - origin).rotated_back(step) * (step.dot(step) * VOTE_STRIDE as f32).recip())
+    }
+}
+
 fn sigmoid(logit: f32) -> f32 {
-    (1.0 + (-logit).exp()).recip()
+    (1.0 + libm::expf(-logit)).recip()
 }
 
 impl Votes {
@@ -61,11 +75,11 @@ impl Votes {
         on_skin as f32 / self.is_inside.len() as f32
     }
 
-    /// The logit that each vote lies on a pad.
-    pub fn pad_logits(&self) -> Plane {
+    /// The `logit` of each vote.
+    pub fn mask(&self, logit: impl Fn(&[f32]) -> f32) -> Mask {
         let [width, height] = self.grid.size.map(|side| side.div_ceil(VOTE_STRIDE));
-        let values = self.values.chunks_exact(channel::ALL).map(|vote| vote[channel::PAD]).collect();
-        Plane { width, height, values }
+        let values = self.values.chunks_exact(channel::ALL).map(logit).collect();
+        Mask { logits: Plane { width, height, values }, grid: self.grid }
     }
 
     fn each(&self) -> Vec<Candidate> {
@@ -75,7 +89,7 @@ impl Votes {
             let [pad, back] = [channel::PAD, channel::BACK].map(|channel| sigmoid(vote[channel]));
             (pad + back > LEAST_PROBABILITY).then(|| {
                 let point = |first: usize| Point::new(vote[first], vote[first + 1]).rotated(rotation);
-                let radius = vote[channel::LOG_RADIUS].clamp(-2.0, 2.0).exp() * UNIT_RADIUS * scale;
+                let radius = libm::expf(vote[channel::LOG_RADIUS].clamp(-2.0, 2.0)) * UNIT_RADIUS * scale;
                 let centre = place + point(channel::OFFSET) * radius;
                 let share = (VOTE_STRIDE as f32 * scale / radius).powi(2) / PAD_AREA;
                 let fingertip = Fingertip { centre, direction: point(channel::DIRECTION), radius };

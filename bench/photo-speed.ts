@@ -1,4 +1,4 @@
-// Photos in Chromium: `tsx bench/photos.ts FOLDER...`, with a folder of JPEGs for each table.
+// Photos in Chromium: `tsx bench/photo-speed.ts FOLDER...`, with a folder of JPEGs for each table.
 
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
@@ -7,7 +7,7 @@ import { printTable, spread } from "./harness/report.ts";
 import { inChromium } from "./harness/session.ts";
 
 const folders = process.argv.slice(2);
-if (folders.length === 0) stop("usage: tsx bench/photos.ts FOLDER...");
+if (folders.length === 0) stop("usage: tsx bench/photo-speed.ts FOLDER...");
 for (const folder of folders) mustExist(folder, "give a folder of JPEG photos");
 
 await inChromium(async ({ site, run }) => {
