@@ -20,7 +20,9 @@ impl Backdrop {
     pub fn draw([width, height]: [usize; 2], random: &mut Random) -> Self {
         let scale = (LONGEST_SIDE as f32 / width.max(height) as f32).min(1.0);
         let [width, height] = [width, height].map(|side| (side as f32 * scale).ceil() as usize);
-        let mut pixels = vec![Colour::of_thing(random); width * height];
+        let wall = Colour::tint(0.06, random) * random.between(0.3, 0.9);
+        let mut pixels =
+            vec![if random.chance(0.25) { wall } else { Colour::of_thing(random) }; width * height];
         let things =
             if random.chance(0.3) { random.below(3) } else { random.scale_between(3.0, 40.0) as usize };
         let radians = random.radians();

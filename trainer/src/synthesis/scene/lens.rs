@@ -1,5 +1,6 @@
 //! What a phone does to the light: blur, exposure, white balance, a tone curve, noise and sharpening.
 
+use ridgeprint::geometry::Point;
 use ridgeprint::image::Plane;
 
 use super::colour::Colour;
@@ -16,6 +17,10 @@ pub struct Lens {
     pub sharpening: f32,
     pub saturation: f32,
     pub contrast: f32,
+    /// The error of the white balance: the deviation of the logarithm of each channel's gain.
+    pub cast: f32,
+    /// The share of the range over which highlights roll off, instead of clipping.
+    pub shoulder: f32,
 }
 
 impl Lens {
@@ -23,15 +28,17 @@ impl Lens {
     pub fn draw(random: &mut Random) -> Self {
         Self {
             blur: if random.chance(0.2) { random.between(0.6, 1.6) } else { random.between(0.2, 0.6) },
-            exposure: if random.chance(0.18) {
-                random.between(0.5, 1.2)
+            exposure: if random.chance(0.3) {
+                random.between(0.5, 1.3)
             } else {
                 random.scale_between(0.025, 0.6)
             },
             noise: random.scale_between(0.001, 0.025),
             sharpening: random.between(-0.5, 0.8).max(0.0),
-            saturation: if random.chance(0.04) { 0.0 } else { random.between(0.7, 1.35) },
+            saturation: if random.chance(0.08) { 0.0 } else { random.between(0.6, 1.5) },
             contrast: random.between(0.0, 0.6),
+            cast: if random.chance(0.25) { 0.3 } else { 0.07 },
+            shoulder: random.between(0.02, 0.5),
         }
     }
 
@@ -42,18 +49,24 @@ impl Lens {
             exposure: random.scale_between(0.1, 0.45),
             noise: random.scale_between(0.003, 0.01),
             saturation: random.between(0.9, 1.15),
+            cast: 0.07,
             ..Self::draw(random)
         }
     }
 
     /// Red, green and blue bytes of `light`, in which skin has this `luminance`.
     pub fn develop(&self, light: &[Colour], width: usize, luminance: f32, random: &mut Random) -> Vec<u8> {
-        let gains = Colour::tint(0.07, random) * (self.exposure / luminance);
+        let cast = Colour::tint(self.cast, random);
+        let gains = cast * (self.exposure / luminance / cast.luminance());
         let channels = [0, 1, 2].map(|channel| {
             let values = light.iter().map(|colour| colour.0[channel] * gains.0[channel]).collect();
             let plane =
                 Plane { width, height: light.len() / width, values }.blurred(self.blur).map(|light| {
-                    let level = light.clamp(0.0, 1.0).sqrt();
+                    let excess = (light + self.shoulder - 1.0).max(0.0);
+                    let level = (light - excess
+                        + self.shoulder * excess / Point::new(excess, self.shoulder).length())
+                    .max(0.0)
+                    .sqrt();
                     level + self.contrast * (level * level * (3.0 - 2.0 * level) - level) * level
                 });
             plane.zip(&plane.box_mean(1), |level, mean| level + self.sharpening * (level - mean))

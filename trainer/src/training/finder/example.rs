@@ -53,7 +53,7 @@ impl Framing {
             Self::Anywhere if random.chance(0.1) => {
                 (anywhere * 1.5, random.radians(), random.scale_between(16.0, 70.0))
             }
-            Self::Anywhere => (anywhere * 0.7, random.radians(), random.scale_between(3.5, 16.0)),
+            Self::Anywhere => (anywhere * 0.7, random.radians(), random.scale_between(4.0, 16.0)),
             Self::Cropped if random.chance(0.5) => {
                 (anywhere * 0.6, random.radians(), random.scale_between(2.5, 28.0))
             }
@@ -65,7 +65,7 @@ impl Framing {
                 (centre + random.offset(0.15 * radius), lengthwise.radians() + random.normal(0.22), radius)
             }
             Self::CloseUp => {
-                let centre = Point::new(-2.0, -8.0) + random.offset(3.5);
+                let centre = Point::new(-2.0, -8.0) + random.offset(4.0);
                 (centre, -std::f32::consts::FRAC_PI_2 + random.normal(0.15), 16.0 * random.normal(0.14).exp())
             }
         };
@@ -73,8 +73,7 @@ impl Framing {
     }
 }
 
-fn scene(framing: Framing, size: [usize; 2], random: &mut Random) -> Scene<'static> {
-    let mut pose = framing.pose(size, random);
+fn scene(framing: Framing, size: [usize; 2], mut pose: Fingertip, random: &mut Random) -> Scene<'static> {
     // Hard negatives: the lower parts of fingers, which have a pad's shape between two creases.
     if random.chance(0.2) {
         if matches!(framing, Framing::CloseUp) {
@@ -99,38 +98,62 @@ fn scene(framing: Framing, size: [usize; 2], random: &mut Random) -> Scene<'stat
     Scene { size, pixel, hands: vec![(posed(pose.centre * pixel - centre, direction), &[])] }
 }
 
-/// Which pixels lie inside the photo. A close-up often reaches past its edge.
-fn frame(framing: Framing, random: &mut Random) -> impl Fn(Point) -> bool + use<> {
-    let is_cut = matches!(framing, Framing::CloseUp) && random.chance(0.5);
+/// Which pixels lie inside a photo that was cropped to about the fingertip at `pose`.
+fn crop(pose: Fingertip, random: &mut Random) -> impl Fn(Point) -> bool + use<> {
     let rotation = Point::towards(random.normal(0.25));
-    let [left, right, top, bottom] = [(13.0, 34.0), (13.0, 34.0), (2.0, 60.0), (12.0, 70.0)]
-        .map(|(least, most)| random.between(least, most));
+    let reach = if random.chance(0.3) { random.between(1.0, 4.0) } else { 1.0 };
+    let [left, right, top, bottom] = [(0.75, 1.8), (0.75, 1.8), (0.3, 3.5), (1.0, 4.0)]
+        .map(|(least, most)| reach * random.between(least, most));
     move |pixel| {
-        let at = (pixel - Point::new(30.0, 40.0)).rotated(rotation);
-        !is_cut || (-left..right).contains(&at.x) && (-top..bottom).contains(&at.y)
+        let at = pose.radii(pixel).rotated(rotation);
+        (-left..right).contains(&at.x) && (-top..bottom).contains(&at.y)
     }
+}
+
+fn rendered(scene: &Scene, random: &mut Random) -> Thumbnail {
+    let bytes = scene.render(&Lens::draw(random), random);
+    let pixels = bytes.as_chunks().0.iter().map(|colour| Some(colour.map(|byte| f32::from(byte) / 255.0)));
+    Thumbnail { size: scene.size, pixels: pixels.collect() }
+}
+
+/// What lies about a photo that was rotated, or laid on a page or on another photo.
+fn margin(size: [usize; 2], random: &mut Random) -> Thumbnail {
+    if random.chance(0.5) {
+        return rendered(&Scene { size, pixel: 1.0, hands: Vec::new() }, random);
+    }
+    Thumbnail { size, pixels: vec![Some([random.between(-0.4, 1.4).clamp(0.0, 1.0); 3]); size[0] * size[1]] }
 }
 
 impl Example {
     pub fn draw(framing: Framing, size: [usize; 2], random: &mut Random) -> Self {
-        let (scene, is_inside) = (scene(framing, size, random), frame(framing, random));
+        let pose = framing.pose(size, random);
+        let scene = scene(framing, size, pose, random);
         let mut thumbnail = if scene.hands.is_empty() && random.chance(0.35) {
-            tinted_print(size, framing.pose(size, random).radius, random)
+            tinted_print(size, pose.radius, random)
         } else {
-            let bytes = scene.render(&Lens::draw(random), random);
-            let pixels =
-                bytes.as_chunks().0.iter().map(|colour| Some(colour.map(|byte| f32::from(byte) / 255.0)));
-            Thumbnail { size, pixels: pixels.collect() }
+            rendered(&scene, random)
         };
+        let middle = Point::new(size[0] as f32, size[1] as f32) * 0.5;
+        let is_in_crop = crop(Fingertip { centre: pose.centre + middle, ..pose }, random);
+        let margin = random.chance(0.15).then(|| margin(size, random));
+        // A close-up often reaches past the photo's edge.
+        let is_cut = margin.is_some() || matches!(framing, Framing::CloseUp) && random.chance(0.45);
+        let is_inside = |place| !is_cut || is_in_crop(place);
         for (index, pixel) in thumbnail.pixels.iter_mut().enumerate() {
-            pixel.take_if(|_| !is_inside(Point::in_grid(index, size[0])));
+            if !is_inside(Point::in_grid(index, size[0])) {
+                *pixel = margin.as_ref().and_then(|margin| margin.pixels[index]);
+            }
         }
         let input = thumbnail.standardised();
         let [across, down] = size.map(|side| side.div_ceil(VOTE_STRIDE));
         let places = (0..across * down).map(|index| Point::in_grid(index, across) * VOTE_STRIDE as f32);
-        let (targets, weights): (Vec<_>, Vec<_>) = places
-            .map(|place| if is_inside(place) { vote(&scene, place) } else { Default::default() })
-            .unzip();
+        let nothing = Scene { hands: Vec::new(), ..scene };
+        let vote_at = |place| match is_inside(place) {
+            true => vote(&scene, place),
+            false if margin.is_some() => vote(&nothing, place),
+            false => Default::default(),
+        };
+        let (targets, weights): (Vec<_>, Vec<_>) = places.map(vote_at).unzip();
         Self { input, targets: targets.into_flattened(), weights: weights.into_flattened() }
     }
 }

@@ -20,8 +20,9 @@ use example::{Example, Framing};
 
 /// A step has a micro-batch of each, with so many thumbnails.
 const MICRO_BATCHES: [(Framing, usize); 3] =
-    [(Framing::Anywhere, 15), (Framing::Cropped, 8), (Framing::CloseUp, 5)];
+    [(Framing::Anywhere, 12), (Framing::Cropped, 7), (Framing::CloseUp, 9)];
 const LEARNING_RATE: f64 = 0.006;
+const FINE_TUNING_RATE: f64 = 0.003;
 /// Steps between reports of the losses.
 const REPORT_STEPS: u64 = 100;
 
@@ -36,8 +37,13 @@ struct Batch {
     random: Random,
 }
 
-/// Trains a finder on the CPU. `report` is given the steps done, and the mean losses since its last call.
-pub fn train(steps: u64, seed: u64, mut report: impl FnMut(u64, Measures)) -> Result<Network> {
+/// Trains a finder on the CPU, afresh or `from` the file of another. `report` is given the steps done, and the mean losses since its last call.
+pub fn train(
+    steps: u64,
+    seed: u64,
+    from: Option<&[u8]>,
+    mut report: impl FnMut(u64, Measures),
+) -> Result<Network> {
     let recipe = Recipe {
         steps,
         seed,
@@ -51,6 +57,10 @@ pub fn train(steps: u64, seed: u64, mut report: impl FnMut(u64, Measures)) -> Re
         minutiae: MinutiaeTask::None,
     };
     let mut trainer = Trainer::new(FinderTask { seed }, recipe, Start::default(), &[Device::flex()])?;
+    if let Some(file) = from {
+        trainer.network = trainer.network.filled(file)?;
+        trainer.recipe.learning_rate = FINE_TUNING_RATE;
+    }
     for step in 1..=steps {
         trainer.advance()?;
         if step % REPORT_STEPS == 0 || step == steps {
