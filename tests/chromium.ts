@@ -14,10 +14,12 @@ export function executable(variable: string, ...names: string[]): string {
   throw new Error(`install ${names.join(" or ")}, or set ${variable} to its path`);
 }
 
-/** With `webgpu` it has an adapter, which is a software one where there is no GPU. */
-export function launch({ webgpu = false } = {}): Promise<Browser> {
+/** With `webgpu` it has an adapter, which is a software one where there is no GPU. `camera` is a video to play as one. */
+export function launch({ webgpu = false, camera = "" } = {}): Promise<Browser> {
   const executablePath = executable("CHROMIUM", "chromium");
-  return chromium.launch({ executablePath, args: webgpu ? ["--enable-unsafe-webgpu"] : [] });
+  const args = webgpu ? ["--enable-unsafe-webgpu"] : [];
+  if (camera) args.push("--use-fake-device-for-media-stream", `--use-file-for-fake-video-capture=${camera}`);
+  return chromium.launch({ executablePath, args });
 }
 
 export async function serve(

@@ -14,7 +14,7 @@ import { App } from "./package-app.ts";
 import { example, ROOT, sample } from "./support.ts";
 
 const JOB = transformSync(readFileSync(join(ROOT, "tests/package-job.ts")), { loader: "ts" }).code;
-const DONE = { compared: [true, false], verified: [true, false], found: ["ada"] };
+const DONE = { compared: [true, false], verified: [true, false], found: ["ada"], camera: "idle" };
 const [OWN_ORIGIN_POLICY, CDN_POLICY] = example("docs/hosting.md", "http").trim().split("\n\n");
 const LOOPBACK = { host: "127.0.0.1", port: 0 };
 
@@ -37,7 +37,13 @@ function page(script, type = "module") {
 /** A site with no bundler, whose job imports the package from an address. */
 function plainSite(folder, address) {
   app.write(`${folder}/index.html`, page("job.js"));
-  app.write(`${folder}/job.js`, JOB.replace('"ridgeprint"', JSON.stringify(address)));
+  app.write(
+    `${folder}/job.js`,
+    JOB.replace("ridgeprint/capture", address.replace(/\w+\.js.*/, "capture.js")).replace(
+      '"ridgeprint"',
+      JSON.stringify(address),
+    ),
+  );
   app.addPrints(folder);
 }
 
@@ -67,6 +73,8 @@ const HOSTS = {
       recursive: true,
     });
     cpSync(app.path("node_modules/ridgeprint/dist/index.js"), app.path(`moved${moved}`));
+    const capture = readFileSync(app.path("node_modules/ridgeprint/dist/capture.js"), "utf8");
+    app.write("moved/node_modules/.vite/deps/capture.js", capture.replaceAll("./index.js", `${moved}?v=1`));
     plainSite("moved", `${moved}?v=1`);
     return serve(app.path("moved"));
   },

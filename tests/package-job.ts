@@ -1,6 +1,7 @@
 // The page of an app that has installed the package. It does the main job and shows what came of it.
 
 import { createEngine } from "ridgeprint";
+import "ridgeprint/capture";
 
 async function job() {
   const engine = await createEngine();
@@ -19,6 +20,7 @@ async function job() {
 
   const result = {
     named,
+    camera: document.createElement("ridgeprint-camera").state,
     compared: [(await engine.compare(first, second)).match, (await engine.compare(first, impostor)).match],
     verified: [(await vault.verify("ada", second)).match, (await vault.verify("ada", impostor)).match],
     found: (await gallery.search(second)).filter(({ match }) => match).map(({ id }) => id),

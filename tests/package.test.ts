@@ -51,7 +51,7 @@ test("the types accept that example and reject a misuse", () => {
   );
 });
 
-test("importing either entry on a server starts nothing, and touches no browser global", () => {
+test("importing any entry on a server starts nothing, and touches no browser global", () => {
   app.write(
     "imports.js",
     `import { createHook } from "node:async_hooks";
@@ -60,6 +60,7 @@ test("importing either entry on a server starts nothing, and touches no browser 
       Object.defineProperty(globalThis, name, { get: () => void used.push(name) });
     createHook({ init: (_, kind) => /WORKER|Timeout/.test(kind) && used.push(kind) }).enable();
     const entries = [await import("ridgeprint"), await import("ridgeprint/dist/index.js")];
+    await import("ridgeprint/capture");
     console.log(JSON.stringify([entries.map((entry) => typeof entry.createEngine), used]));`,
   );
   assert.deepEqual(JSON.parse(app.run("node", "imports.js")), [["function", "function"], []]);
