@@ -11,6 +11,14 @@ const sides = (visitor, ...names) => visitor.lists(".slot h2", names);
 const pasteGoesTo = (visitor, name) =>
   visitor.lists(".slot:has(.paste-mark).pasted-to h2, .paste-mark", [name, "A paste goes here"]);
 
+/** Runs in the page. */
+async function greyLevels(png) {
+  const image = await createImageBitmap(new Blob([Uint8Array.from(atob(png), (byte) => byte.charCodeAt(0))]));
+  const context = new OffscreenCanvas(image.width, image.height).getContext("2d");
+  context.drawImage(image, 0, 0);
+  return [...context.getImageData(0, 0, image.width, image.height).data.filter((_, at) => at % 4 === 0)];
+}
+
 inEachBrowser((visit) => {
   test("Compare gives each sample's verdict, joins only a match's regions, and keeps a name as text", async (t) => {
     const visitor = await visit(t, "compare");
@@ -150,6 +158,19 @@ inEachBrowser((visit) => {
     await visitor.sees(timed, ".timings > *");
     await visitor.go("Compare");
     await sides(visitor, "1_2.png", "Second print");
+  });
+
+  test("How it works shows a file that the browser cannot decode", async (t) => {
+    const visitor = await visit(t, "how");
+    const { bytes } = print("1_1");
+    const grey = await visitor.run(greyLevels, bytes.toString("base64"));
+    await visitor.paste({
+      name: "scan.pgm",
+      bytes: Buffer.from([...Buffer.from("P5 352 416 255\n"), ...grey]),
+    });
+    await visitor.sees("352 × 416 pixels");
+    const drawn = await visitor.run(() => shown("[data-stage=read] canvas")[0].toDataURL().split(",")[1]);
+    assert.deepEqual(await visitor.run(greyLevels, drawn), grey);
   });
 
   test("a file that does not load is explained to a visitor, until the next thing works", async (t) => {

@@ -12,6 +12,7 @@ const ASSETS = [
   "worker-cpu.js",
   "worker-webgpu.js",
   "model.safetensors",
+  "finder.safetensors",
 ];
 
 const absWorkingDir = import.meta.dirname;

@@ -3,11 +3,13 @@ import { ignoreSecondClicks } from "./confirmation.js";
 import { part } from "./dom.js";
 import { ready } from "./engine.js";
 import { EnrolPage } from "./enrol/page.js";
+import { HandPage } from "./hand/page.js";
 import { HowPage } from "./how/page.js";
 import { navigate, type Page } from "./navigation.js";
 import { SearchPage } from "./search/page.js";
 
 const pages: Record<string, Page> = {
+  hand: new HandPage(),
   compare: new ComparePage(),
   enrol: new EnrolPage(() => Object.values(pages).forEach((page) => page.forget())),
   search: new SearchPage(),

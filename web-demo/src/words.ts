@@ -1,3 +1,5 @@
+import type { Analysis, Template } from "ridgeprint";
+
 export function count(amount: number, one: string, many = `${one}s`): string {
   return `${amount.toLocaleString("en")} ${amount === 1 ? one : many}`;
 }
@@ -26,4 +28,14 @@ export function leftOut(files: File[]): string {
 
 export function degrees(radians: number): string {
   return `${Math.abs((radians * 180) / Math.PI).toFixed(0)}°`;
+}
+
+/** A reader's resolution. A photo has none, so it gives the fingertips that were read. */
+export function origin({ dpi, fingertips, template }: Analysis): string {
+  return fingertips.length > 0 ? count(template.fingers, "fingertip") : `${String(dpi)} dpi`;
+}
+
+/** The headline of a match. */
+export function sameness(a: Template, b: Template): string {
+  return Math.min(a.fingers, b.fingers) > 1 ? "Same hand" : "Same finger";
 }

@@ -1,11 +1,12 @@
 import { find, part } from "../dom.js";
 import { ready } from "../engine.js";
 import { type Page, pageElement } from "../navigation.js";
+import { nextOf, type Pair, shareOut } from "../print/pair.js";
 import { offerSamples } from "../print/samples.js";
 import { Slot } from "../print/slot.js";
 import { Verdict } from "../print/verdict.js";
 import { aimPastes } from "../print/zone.js";
-import { count } from "../words.js";
+import { count, sameness } from "../words.js";
 import { Links } from "./links.js";
 
 export class ComparePage implements Page {
@@ -37,21 +38,13 @@ export class ComparePage implements Page {
     return slot;
   }
 
-  /** One file goes where it was aimed, and two fill both sides. Samples come and go as a pair. */
   #take(files: File[], aimedAt: Slot): void {
-    for (const slot of [this.#first, this.#second]) if (slot.holdsSample) slot.clear();
-    if (files.length === 1) aimedAt.accept(files);
-    else {
-      this.#first.accept(files.slice(0, 1));
-      this.#second.accept(files.slice(1));
-    }
+    shareOut(files, [this.#first, this.#second], aimedAt);
   }
 
   #judge(): void {
-    const slots = [this.#first, this.#second];
-    const hasRoom = ({ state, holdsSample }: Slot): boolean =>
-      holdsSample || state === "empty" || state === "failed";
-    aimPastes(this.#element, (slots.find(hasRoom) ?? this.#second).element);
+    const slots: Pair = [this.#first, this.#second];
+    aimPastes(this.#element, nextOf(slots).element);
     this.#verdict.waitFor(slots, "Waiting for two prints", "Add a print on each side, or try a sample.");
     this.#links.show([]);
     this.#legend.hidden = true;
@@ -63,10 +56,10 @@ export class ComparePage implements Page {
       const detail = count(regions.length, "patch agrees", "patches agree");
       this.#verdict.decide(
         comparison,
-        match ? { headline: "Same finger", detail } : { headline: "No match" },
+        match ? { headline: sameness(a, b), detail } : { headline: "No match" },
       );
       // Any two prints have some patches alike by chance, and joining those would look like evidence.
-      if (match) this.#links.show(regions);
+      if (match) this.#links.show(regions.filter(({ placed }) => placed));
       this.#legend.hidden = false;
       part(this.#legend, "label").hidden = !match;
       this.#verdict.reveal();

@@ -3,6 +3,7 @@ import { make, type Tone } from "../dom.js";
 import { ready } from "../engine.js";
 import { messageOf } from "../failures.js";
 import { thumbnail } from "../print/drawing.js";
+import { origin } from "../words.js";
 
 const MOST = 3;
 
@@ -109,7 +110,8 @@ export class Touches {
       "×",
     );
     discard.onclick = () => this.#onDiscard(file);
-    const facts = analysis && `quality\u00a0${String(analysis.quality)} · ${String(analysis.dpi)}\u00a0dpi`;
+    const facts =
+      analysis && `quality\u00a0${String(analysis.quality)} · ${origin(analysis).replace(" ", "\u00a0")}`;
     const isMarked = this.#isMarked(touch);
     return make(
       "li",
@@ -121,9 +123,10 @@ export class Touches {
   }
 }
 
-async function read(file: File, { dpi }: ExtractOptions): Promise<Touch> {
+async function read(file: File, options: ExtractOptions): Promise<Touch> {
+  const { dpi } = options;
   try {
-    return { file, dpi, analysis: await (await ready).analyse(file, { dpi }) };
+    return { file, dpi, analysis: await (await ready).analyse(file, options) };
   } catch (error) {
     return { file, dpi, problem: messageOf(error, file) };
   }

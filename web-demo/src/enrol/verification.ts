@@ -1,8 +1,8 @@
-import { RidgeprintError, type Template, type VaultEntry } from "ridgeprint";
+import { RidgeprintError, type VaultEntry } from "ridgeprint";
 import { find } from "../dom.js";
 import { messageOf } from "../failures.js";
 import { offerSamples } from "../print/samples.js";
-import { Slot } from "../print/slot.js";
+import { type Capture, Slot } from "../print/slot.js";
 import { Verdict } from "../print/verdict.js";
 import { withVault } from "./vault.js";
 
@@ -30,7 +30,7 @@ export class Verification {
 
   follow(entries: VaultEntry[], justEnrolled: string | undefined): void {
     const known = this.#entries;
-    if (JSON.stringify(entries) === JSON.stringify(known)) return;
+    if (known && enrolments(entries) === enrolments(known)) return;
     this.#entries = entries;
     const chosen = justEnrolled ?? this.#claim.value;
     const options = entries.map(({ id }) => new Option(id, id, false, id === chosen));
@@ -51,14 +51,17 @@ export class Verification {
       return;
     }
     this.#verdict.waitFor([this.#slot], "Waiting for a touch", "Add a new touch, or try a sample.");
-    const template = this.#slot.analysis?.template;
-    if (template) this.#attempt(template, among);
+    const { capture, state } = this.#slot;
+    if (capture && state === "ready") this.#attempt(capture, among);
   }
 
-  #attempt(template: Template, among: number): void {
+  /** The vault is given the image, which it can also read with the model of an older entry. */
+  #attempt({ file, options }: Capture, among: number): void {
     const [verdict, id] = [this.#verdict, this.#claim.value];
     const best = withVault(async (vault) =>
-      id ? { ...(await vault.verify(id, template)), id } : (await vault.identify(template, { top: 1 }))[0],
+      id
+        ? { ...(await vault.verify(id, file, options)), id }
+        : (await vault.identify(file, { ...options, top: 1 }))[0],
     );
     verdict.follow(
       best,
@@ -84,4 +87,9 @@ export class Verification {
       this.#verdict.countDown("Too many failed attempts", explanation, wait, () => this.clear());
     }
   }
+}
+
+/** A match may renew an entry's touches, and that is no reason to withdraw its verdict. */
+function enrolments(entries: VaultEntry[]): string {
+  return JSON.stringify(entries.map(({ id, enrolledAt }) => [id, enrolledAt]));
 }

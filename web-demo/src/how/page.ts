@@ -1,5 +1,7 @@
 import { part } from "../dom.js";
+import { ready } from "../engine.js";
 import { type Page, pageElement } from "../navigation.js";
+import { rgbaOf } from "../print/drawing.js";
 import { offerSamples, sampleFile } from "../print/samples.js";
 import { Slot } from "../print/slot.js";
 import { aimPastes } from "../print/zone.js";
@@ -41,11 +43,18 @@ export class HowPage implements Page {
     const { capture, analysis } = this.#slot;
     clearStages(this.#stages);
     if (capture && analysis) {
-      // Browsers cannot draw every format that the engine reads.
-      const original = await createImageBitmap(capture.file).catch(() => undefined);
+      const original = await pictureOf(capture.file);
       if (analysis !== this.#slot.analysis) return;
       showStages(this.#stages, capture.file.name, analysis, original);
+      original.close();
     }
     await this.#timings.measure();
   }
+}
+
+/** The browser keeps a photo's colour, but cannot draw every format that the engine reads. */
+function pictureOf(file: File): Promise<ImageBitmap> {
+  return createImageBitmap(file).catch(async () =>
+    createImageBitmap(rgbaOf(await (await ready).decode(file))),
+  );
 }

@@ -1,10 +1,9 @@
 import type { Analysis } from "ridgeprint";
 import { find, part } from "../dom.js";
-import { drawAligned, drawGrey, prepare, sureMinutiae } from "../print/drawing.js";
+import { drawAligned, drawGrey, drawOriginal, prepare, sureMinutiae } from "../print/drawing.js";
 import { count, degrees } from "../words.js";
 
 const EMBEDDING_COLUMNS = 16;
-const LONGEST_SIDE = 800;
 
 export function clearStages(list: HTMLElement): void {
   list.hidden = true;
@@ -16,9 +15,9 @@ export function showStages(
   list: HTMLElement,
   fileName: string,
   analysis: Analysis,
-  original: ImageBitmap | undefined,
+  original: ImageBitmap,
 ): void {
-  const { template, aligned, quality, radians, dpi, iso } = analysis;
+  const { template, aligned, quality, radians, dpi, iso, fingertips } = analysis;
   const bytes = template.toBytes();
 
   /** Writes a stage's text and link, and gives its canvas. */
@@ -33,20 +32,19 @@ export function showStages(
     return find(card, "canvas", HTMLCanvasElement);
   }
 
-  const read = stage(
-    "read",
-    original
-      ? `The file holds ${String(original.width)} × ${String(original.height)} pixels, read at ${String(dpi)} dpi.`
-      : `The engine read this file at ${String(dpi)} dpi. Your browser cannot show its format.`,
-  );
-  read.hidden = !original;
-  if (original) {
-    const scale = Math.min(1, LONGEST_SIDE / Math.max(original.width, original.height));
-    prepare(read, original, scale).drawImage(original, 0, 0);
-  }
-
-  const turned = `The contrast is evened out. A network finds the finger, and turns it upright by ${degrees(radians)}.`;
-  drawGrey(stage("align", turned), aligned);
+  const size = `The file holds ${String(original.width)} × ${String(original.height)} pixels`;
+  const [read, aligning] =
+    fingertips.length > 0
+      ? [
+          `${size}. It is a photo, in which a network finds ${count(fingertips.length, "fingertip")}.`,
+          "Each fingertip is turned upright, unrolled and mirrored, as a reader would see it. This is the clearest.",
+        ]
+      : [
+          `${size}, read at ${String(dpi)} dpi.`,
+          `The contrast is evened out. A network finds the finger, and turns it upright by ${degrees(radians)}.`,
+        ];
+  drawOriginal(stage("read", read), original, fingertips);
+  drawGrey(stage("align", aligning), aligned);
 
   const minutiae = count(sureMinutiae(aligned).length, "place");
   const found = `Ridges end or fork in ${minutiae}. The print's quality is ${String(quality)} out of 100.`;

@@ -1,6 +1,7 @@
-import type { Analysis, GreyImage, Minutia } from "ridgeprint";
+import type { Analysis, Fingertip, GreyImage, Minutia } from "ridgeprint";
 
 const SCALE = 3;
+const LONGEST_SIDE = 800;
 const LOWEST_CONFIDENCE = 0.35;
 
 /** Sizes a canvas for a sharp picture, and gives a context in the picture's own units. */
@@ -17,15 +18,20 @@ export function prepare(
   return context;
 }
 
+export function rgbaOf({ width, height, pixels }: GreyImage): ImageData {
+  const rgba = new ImageData(width, height);
+  rgba.data.fill(255);
+  pixels.forEach((grey, index) => rgba.data.fill(grey, 4 * index, 4 * index + 3));
+  return rgba;
+}
+
 export function drawGrey(
   canvas: HTMLCanvasElement,
   image: GreyImage,
   scale = SCALE,
 ): CanvasRenderingContext2D {
-  const rgba = new ImageData(image.width, image.height);
-  image.pixels.forEach((grey, index) => rgba.data.set([grey, grey, grey, 255], 4 * index));
   const small = new OffscreenCanvas(image.width, image.height);
-  small.getContext("2d")?.putImageData(rgba, 0, 0);
+  small.getContext("2d")?.putImageData(rgbaOf(image), 0, 0);
   const context = prepare(canvas, image, scale);
   context.drawImage(small, 0, 0);
   return context;
@@ -47,6 +53,19 @@ export function drawAligned(canvas: HTMLCanvasElement, aligned: Analysis["aligne
     context.beginPath();
     context.arc(x, y, 2.2, radians, radians + 2 * Math.PI);
     context.lineTo(x + 7 * Math.cos(radians), y + 7 * Math.sin(radians));
+    context.stroke();
+  }
+}
+
+/** Paints an image of any size at a modest one, with a ring round each of its fingertips. */
+export function drawOriginal(canvas: HTMLCanvasElement, image: ImageBitmap, fingertips: Fingertip[]): void {
+  const context = prepare(canvas, image, Math.min(1, LONGEST_SIDE / Math.max(image.width, image.height)));
+  context.drawImage(image, 0, 0);
+  context.strokeStyle = "#4be38a";
+  context.lineWidth = Math.max(image.width, image.height) / 150;
+  for (const { centre, radius } of fingertips) {
+    context.beginPath();
+    context.arc(centre.x, centre.y, radius, 0, 2 * Math.PI);
     context.stroke();
   }
 }

@@ -1,5 +1,6 @@
 import type { ExtractOptions } from "ridgeprint";
 import { find } from "../dom.js";
+import { isPhoto } from "./camera.js";
 import { isSample } from "./samples.js";
 
 /** The field of a card in which a resolution can be typed. */
@@ -17,8 +18,9 @@ export class ResolutionField {
     };
   }
 
-  /** What it says of a file. It is never meant for a sample. */
+  /** What it says of a file. It is never meant for a sample, or for the camera's photo. */
   of(file: File): ExtractOptions {
+    if (isPhoto(file)) return { source: "photo" };
     return this.input.value && !isSample(file) ? { dpi: this.input.valueAsNumber } : {};
   }
 

@@ -2,6 +2,8 @@ import { addressOf } from "../address.js";
 import { showTrouble } from "../dom.js";
 import { messageOf, SiteError } from "../failures.js";
 
+const HAND = "hand_";
+
 const samples = new WeakSet<File>();
 
 /** Whether this is one of the site's own prints, whose resolution is known. */
@@ -16,9 +18,12 @@ export async function fetchSample(name: string): Promise<Blob> {
 }
 
 export async function sampleFile(name: string): Promise<File> {
-  const [finger = "", touch = ""] = name.split(/[_.]/);
+  const [finger = "", touch = ""] = name.replace(HAND, "").split(/[_.]/);
   const which = touch === "poor" ? "poor touch" : `touch ${touch}`;
-  const file = new File([await fetchSample(name)], `Synthetic finger ${finger}, ${which}`);
+  const title = name.startsWith(HAND)
+    ? `Synthetic hand ${finger}, photo ${touch}`
+    : `Synthetic finger ${finger}, ${which}`;
+  const file = new File([await fetchSample(name)], title);
   samples.add(file);
   return file;
 }

@@ -2,7 +2,7 @@ import type { Analysis, ExtractOptions } from "ridgeprint";
 import { find, fromTemplate, part } from "../dom.js";
 import { ready, timed } from "../engine.js";
 import { messageOf } from "../failures.js";
-import { degrees, duration, leftOut } from "../words.js";
+import { degrees, duration, leftOut, origin } from "../words.js";
 import { drawAligned, sureMinutiae } from "./drawing.js";
 import { ResolutionField } from "./resolution.js";
 import { isSample } from "./samples.js";
@@ -53,8 +53,8 @@ export class Slot {
   accept([file, ...others]: File[]): void {
     if (!file) return;
     // A resolution that was typed beside an earlier file was that file's.
-    const options = this.capture && !this.holdsSample ? {} : this.#resolution.of(file);
-    this.adopt({ file, options });
+    if (this.capture && !this.holdsSample) this.#resolution.show({});
+    this.adopt({ file, options: this.#resolution.of(file) });
     if (others.length > 0) part(this.element, ".extra").textContent = `${leftOut(others)}.`;
   }
 
@@ -97,7 +97,7 @@ export class Slot {
   }
 
   #showAnalysis(analysis: Analysis, milliseconds: number): void {
-    const { aligned, quality, advice, radians, dpi } = analysis;
+    const { aligned, quality, advice, radians } = analysis;
     const minutiae = `${String(sureMinutiae(aligned).length)} minutiae`;
     drawAligned(this.canvas, aligned);
     this.canvas.ariaLabel = `The print turned upright, with ${minutiae} marked`;
@@ -105,7 +105,7 @@ export class Slot {
       `Quality ${String(quality)}`,
       minutiae,
       `turned ${degrees(radians)}`,
-      `${String(dpi)} dpi`,
+      origin(analysis),
       duration(milliseconds),
     ];
     const summary = facts.map((fact) => fact.replace(" ", "\u00a0")).join(" · ");

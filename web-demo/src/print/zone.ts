@@ -1,6 +1,7 @@
-// The places that take prints. Each is a card with a file picker, on which files can also be dropped.
+// The places that take prints. Each is a card with a file picker and a camera button, on which files can also be dropped.
 
 import { find, part, showTrouble } from "../dom.js";
+import { photograph } from "./camera.js";
 
 type Accept = (files: File[]) => void;
 
@@ -16,6 +17,10 @@ export function offerZone(card: HTMLElement, accept: Accept): HTMLInputElement {
     give(card, [...(picker.files ?? [])]);
     picker.value = "";
   };
+  part(card, ".camera").onclick = async () => {
+    const photo = await photograph();
+    if (photo) give(card, [photo]);
+  };
   card.ondragover = () => zone.classList.add("dragging");
   card.ondragleave = card.ondrop = () => zone.classList.remove("dragging");
   return picker;
@@ -26,9 +31,10 @@ export function aimPastes(page: HTMLElement, card: HTMLElement): void {
   for (const other of page.querySelectorAll(".receiver")) other.classList.toggle("pasted-to", other === card);
 }
 
-/** The card that `target` is in, or else the one that is marked. */
+/** The card that `target` is in or that shares a card with it, or else the one that is marked. */
 export function receiverAt(page: HTMLElement, target?: EventTarget | null): Element {
-  return (target instanceof Element ? target.closest(".receiver") : null) ?? part(page, ".pasted-to");
+  const near = target instanceof Element ? target.closest(".receiver, .card") : null;
+  return (near?.matches(".receiver") ? near : near?.querySelector(".receiver")) ?? part(page, ".pasted-to");
 }
 
 export function give(card: Element, files: File[]): void {
