@@ -1,4 +1,4 @@
-// `ridgeprint serve` under load: `tsx bench/service.ts GALLERY DIR... [--database URL]`.
+// `ridgeprint serve` under load: `tsx bench/service.ts GALLERY DIR... [--database URL] [--model FILE]`.
 // `ridgeprint bench-search` makes the gallery of the same folders, and `ridgeprint copy` puts it in the database.
 
 import { spawn } from "node:child_process";
@@ -27,12 +27,12 @@ interface Hit {
 type Post = (path: string, body: string) => Promise<unknown>;
 
 const { values, positionals } = parseArgs({
-  options: { database: { type: "string" } },
+  options: { database: { type: "string" }, model: { type: "string" } },
   allowPositionals: true,
 });
 const [gallery, ...folders] = positionals;
 if (gallery === undefined || folders.length === 0)
-  stop("usage: tsx bench/service.ts GALLERY DIR... [--database URL]");
+  stop("usage: tsx bench/service.ts GALLERY DIR... [--database URL] [--model FILE]");
 
 async function serving<T>(store: string, work: (post: Post) => Promise<T>): Promise<T> {
   const [token, agent] = [randomUUID(), new Agent({ keepAlive: true })];
@@ -100,7 +100,7 @@ async function measure(name: string, post: Post, prints: string[]): Promise<Map<
 }
 
 const all = folders
-  .flatMap((folder) => extracted(folder, []))
+  .flatMap((folder) => extracted(folder, values.model === undefined ? [] : ["--model", values.model]))
   .map(({ template }) => readFileSync(template, "base64"));
 const inFile = await serving(gallery, async (post) => {
   const probes: string[] = [];

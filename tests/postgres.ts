@@ -24,12 +24,12 @@ function program(name, args, input) {
 
 export const sqlAt = (url, text) => program("psql", [url, "-XAtq", "-v", "ON_ERROR_STOP=1"], text).trim();
 
-/** Runs `text` in a session that stays open. Gives a function that ends it. */
+/** Runs `text` in a session that stays open. Gives a function that ends it, after any last statement. */
 async function session(url, text) {
   const psql = spawn(join(BIN, "psql"), [url, "-XAtq"]);
   psql.stdin.write(`${text}; SELECT 'done';\n`);
   await once(psql.stdout, "data");
-  return () => (psql.stdin.end(), once(psql, "exit"));
+  return (last = "") => (psql.stdin.end(last), once(psql, "exit"));
 }
 
 /** The paths of a new key and its certificate for `name`, signed by `authority` or else by itself. */

@@ -103,6 +103,7 @@ test("a flood is limited for its own address, and a huge body is refused before 
   const [response] = await once(huge, "response");
   assert.deepEqual([response.statusCode, (await parsed(response)).code], [413, "request-too-large"]);
   huge.destroy();
+  assert.equal((await service.identify("A".repeat(40e6))).status, 413);
 });
 
 test("base64 is taken as programs write it, and neither logs nor metrics hold a print, a token or an id", async () => {

@@ -260,6 +260,7 @@ describe("the service on PostgreSQL", needsPostgres, () => {
       restart();
     });
     assert.equal((await service.enroll("late", [other])).status, 200);
+    assert.equal((await service.identify(other)).body[0].id, "late");
     assert.doesNotMatch(service.log(), /secret/);
     await holdsAll(url, acknowledged);
   });
@@ -278,18 +279,27 @@ describe("the service on PostgreSQL", needsPostgres, () => {
     assert.deepEqual([fingers.map(({ name }) => name), checked(url).status], [["default", "again"], 0]);
   });
 
-  test("builds its own index, and searches a large gallery with it", async () => {
-    const { url, sql } = newDatabase();
-    json("index", url, finger, crowd("other", 1));
-    // The rows' own templates are all the impostor's, which the search does not mind.
-    sql(`INSERT INTO ridgeprint_prints (id, embedding, template)
-      SELECT serial, (SELECT array_agg(random() - 0.5) FROM generate_series(1, 512) WHERE serial > 0)::halfvec, template
-      FROM generate_series(1, 20000) AS serial, ridgeprint_prints WHERE id = 'other0'`);
-    const service = await serve(url);
-    const graph = "FROM pg_stat_user_indexes JOIN pg_index USING (indexrelid) WHERE indexrelname ~ 'signs'";
-    while (sql(`SELECT indisvalid ${graph}`) !== "t") await setTimeout(200);
-    assert.equal((await service.identify(again)).body[0].id, "1_1");
-    await service.stop();
-    while (sql(`SELECT idx_scan ${graph}`) === "0") await setTimeout(100);
+  test("finds what other programs commit, however late, and never those whom they removed", async () => {
+    const { url, sql, session } = newDatabase();
+    json("index", url, twin, crowd("other", 80));
+    const service = await serve(url, { args: ["--no-throttle"] });
+    const found = async (print) => (await service.identify(print, { top: 100 })).body.map(({ id }) => id);
+    const bytes = Buffer.from(one, "base64");
+    const embedding = Array.from(new Int8Array(bytes.subarray(60, 572)), (value) => value / 1000);
+    const values = `'late', '${JSON.stringify(embedding)}', '\\x${bytes.toString("hex")}'`;
+    const end = await session(
+      `BEGIN; INSERT INTO ridgeprint_prints (id, embedding, template) VALUES (${values})`,
+    );
+    json("index", url, probe);
+    assert.deepEqual(
+      (await found(one)).filter((id) => ["late", "1_2"].includes(id)),
+      ["1_2"],
+    );
+    await end("COMMIT");
+    assert.deepEqual((await found(one)).slice(0, 2), ["late", "1_2"]);
+
+    sql("DELETE FROM ridgeprint_prints WHERE id LIKE 'other%'");
+    assert.equal((await service.identify(stranger)).body.length, 3);
+    assert.equal((await service.enroll("bo", [stranger])).status, 200);
   });
 });

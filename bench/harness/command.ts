@@ -27,11 +27,12 @@ export function output(...args: string[]): string {
   });
 }
 
+const scratchRoot = mkdtempSync(join(tmpdir(), "ridgeprint-bench-"));
+process.on("exit", () => rmSync(scratchRoot, { recursive: true }));
+
 /** A folder that lasts as long as the process. */
 export function scratch(): string {
-  const folder = mkdtempSync(join(tmpdir(), "ridgeprint-bench-"));
-  process.on("exit", () => rmSync(folder, { recursive: true }));
-  return folder;
+  return mkdtempSync(join(scratchRoot, "folder-"));
 }
 
 /** The templates of a folder's prints, which are named `<finger>_<impression>`. */

@@ -6,7 +6,7 @@ use std::num::NonZero;
 use serde::Serialize;
 
 use crate::enrolment::likeness;
-use crate::index::Index;
+use crate::index::{Index, SignColumns};
 use crate::{
     Comparer, Damage, Enrolment, Error, Result, Store, Template, Threshold, WritableStore, for_each_page,
     search,
@@ -17,7 +17,7 @@ const COMPARED_PAIRS: usize = 200_000;
 /// However large the store, each row is compared with this many of the rows before it.
 const FEWEST_NEIGHBOURS: usize = 2;
 /// The prefilter passes this many rows more than are to be compared.
-const SPARE_ROWS: usize = 256;
+const SPARE_ROWS: usize = 128;
 
 /// Fails if `store` would identify `touch` as anybody but `id`.
 pub fn refuse_duplicate(
@@ -104,6 +104,7 @@ pub fn duplicates(
 struct Earlier {
     /// A row's key is its person's place in `ids`, counted from 1.
     index: Index,
+    signs: SignColumns,
     ids: Vec<String>,
     /// The rows of minutiae records, whose embedding says nothing.
     records: Vec<usize>,
@@ -116,6 +117,7 @@ impl Earlier {
         self.ids.push(id.into());
         for row in person.impressions().flat_map(Template::each_finger) {
             self.records.extend(row.is_record().then_some(self.index.slots()));
+            self.signs.push(row.quantised_embedding());
             self.index.set(self.index.slots(), self.ids.len() as u64, row.quantised_embedding());
         }
         start
@@ -126,7 +128,8 @@ impl Earlier {
     fn near(&self, end: usize, person: &Enrolment, count: usize) -> Vec<&str> {
         let rows = person.impressions().flat_map(Template::each_finger);
         let slots = rows.flat_map(|row| {
-            self.index.nearest_before(end, row.quantised_embedding(), count + SPARE_ROWS, count)
+            let passed = self.signs.prefilter(end, row.quantised_embedding(), count + SPARE_ROWS);
+            self.index.nearest_of(&passed, row.quantised_embedding(), count, |_, _| ()).0
         });
         let all = 0..if person.impressions().any(Template::is_record) { end } else { 0 };
         let records = self.records.iter().copied().take_while(|&slot| slot < end);

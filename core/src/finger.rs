@@ -10,7 +10,7 @@ pub(crate) const MAX_NAME_BYTES: usize = 64;
 const LEAST_QUALITY: u8 = 10;
 /// What the qualities of a finger's touches must add up to. `bench/enrolment.ts` measures how often
 /// enrolments on either side of it reject their owners.
-const LEAST_TOTAL_QUALITY: u32 = 25;
+const LEAST_TOTAL_QUALITY: u32 = 30;
 /// One impostor in 100. At the usual 40, a tenth of genuine pairs would be turned away.
 const LINKING_SCORE: f32 = 20.0;
 

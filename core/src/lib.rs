@@ -47,6 +47,8 @@ pub use finger_position::FingerPosition;
 #[cfg(not(target_arch = "wasm32"))]
 pub use gallery::Disk;
 pub use gallery::{GalleryFile, Storage};
+#[doc(hidden)]
+pub use index::PeopleIndex;
 pub use matching::{Comparer, Comparison, Threshold};
 pub use minutiae::{Minutia, MinutiaKind, Standard};
 pub use model_id::ModelId;

@@ -31,6 +31,8 @@ impl Search {
         warn_of(&damage);
         options.print(&hits, || {
             let line = |Hit { id, comparison }: &Hit| {
+                // An id may have come over the network, and must not drive the terminal.
+                let id = if id.contains(char::is_control) { format!("{id:?}") } else { id.clone() };
                 let verdict = if comparison.is_match { "match" } else { "no match" };
                 format!(
                     "{verdict:8}  score {:5.1}  cosine {:6.3}  {id}\n",

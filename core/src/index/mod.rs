@@ -1,6 +1,8 @@
 //! Nearest neighbours among embeddings: a Hamming prefilter over their signs, and then exact cosines.
 
 pub mod block;
+mod columns;
+mod people;
 mod scan;
 
 use std::io;
@@ -9,6 +11,8 @@ use fearless_simd::{Level, dispatch};
 
 use crate::template::{EMBEDDING_LEN, Embedding};
 use block::{Bits, Column, EMBEDDINGS, KEYS, SIGNS, SLOTS, VACANT, signs};
+pub use columns::SignColumns;
+pub use people::PeopleIndex;
 
 const READ_AHEAD: usize = 16;
 const CACHE_LINE: usize = 64;
@@ -94,16 +98,12 @@ impl Index {
         count: usize,
         fetch: impl FnMut(usize, &mut [u8; EMBEDDING_LEN]),
     ) -> (Vec<usize>, Vec<usize>) {
-        let passed = scan::prefilter(&self.blocks, self.slots, probe, scan::to_pass(self.slots, count));
+        let passed = scan::prefilter(&self.blocks, self.slots, probe, count);
         self.nearest_of(&passed, probe, count, fetch)
     }
 
-    /// The same among the slots before `end`, of which only so many `pass` the prefilter.
-    pub fn nearest_before(&self, end: usize, probe: &Embedding, pass: usize, count: usize) -> Vec<usize> {
-        self.nearest_of(&scan::prefilter(&self.blocks, end, probe, pass), probe, count, |_, _| ()).0
-    }
-
-    fn nearest_of(
+    /// The same among the slots that have `passed` a prefilter.
+    pub fn nearest_of(
         &self,
         passed: &[usize],
         probe: &Embedding,

@@ -11,17 +11,13 @@ const FEWEST_PASSED: usize = 2048;
 /// Only the signs of the probe's largest values count: the others flip between impressions.
 const COUNTED_SIGNS: usize = 280;
 
-/// How many of so many `slots` must pass for them to hold a probe's `count` nearest neighbours.
-pub fn to_pass(slots: usize, count: usize) -> usize {
-    (slots / PASSED_ONE_IN).max(FEWEST_PASSED).max(count.saturating_mul(8))
-}
+pub const WORDS: usize = EMBEDDING_LEN / 64;
 
-/// The `wanted` slots, of the first so many `slots`, whose signs agree best with the probe's.
-pub fn prefilter(blocks: &[Vec<u8>], slots: usize, probe: &Embedding, wanted: usize) -> Vec<usize> {
-    let mut sizes = probe.map(i8::unsigned_abs);
-    let least = *sizes.select_nth_unstable(EMBEDDING_LEN - COUNTED_SIGNS).1;
-    let signs = words(&bits(probe, i8::is_positive));
-    let counted = words(&bits(probe, |value| value.unsigned_abs() >= least.max(1)));
+/// Of the first so many `slots`, those whose signs agree best with the probe's: enough to hold its
+/// `count` nearest neighbours.
+pub fn prefilter(blocks: &[Vec<u8>], slots: usize, probe: &Embedding, count: usize) -> Vec<usize> {
+    let wanted = (slots / PASSED_ONE_IN).max(FEWEST_PASSED).max(count.saturating_mul(8));
+    let [signs, counted] = counted_signs(probe);
     let mut nearest = Nearest::new(wanted);
     dispatch!(Level::new(), _ => for (first, block) in (0..slots).step_by(SLOTS).zip(blocks) {
         let others = block[KEYS.end()..SIGNS.end()].as_chunks().0;
@@ -39,16 +35,23 @@ pub fn prefilter(blocks: &[Vec<u8>], slots: usize, probe: &Embedding, wanted: us
     nearest.into_slots()
 }
 
+/// The probe's signs, and which of them count.
+pub fn counted_signs(probe: &Embedding) -> [[u64; WORDS]; 2] {
+    let mut sizes = probe.map(i8::unsigned_abs);
+    let least = *sizes.select_nth_unstable(EMBEDDING_LEN - COUNTED_SIGNS).1;
+    [words(&bits(probe, i8::is_positive)), words(&bits(probe, |value| value.unsigned_abs() >= least.max(1)))]
+}
+
 #[inline(always)]
-fn words(bits: &Bits) -> [u64; EMBEDDING_LEN / 64] {
+pub fn words(bits: &Bits) -> [u64; WORDS] {
     std::array::from_fn(|word| u64::from_le_bytes(bits.as_chunks().0[word]))
 }
 
 /// Selection in one pass: the nearest slots so far, with all that tie with the last of them.
-struct Nearest {
+pub struct Nearest {
     wanted: usize,
     /// The least distance that lets `wanted` of them through.
-    limit: usize,
+    pub limit: usize,
     /// Each that was within the limit when it came, with its distance.
     met: Vec<(usize, usize)>,
     /// Those at each distance, and those within the limit.
@@ -57,12 +60,12 @@ struct Nearest {
 }
 
 impl Nearest {
-    fn new(wanted: usize) -> Self {
+    pub fn new(wanted: usize) -> Self {
         Self { wanted: wanted.max(1), limit: EMBEDDING_LEN, met: Vec::new(), counts: [0; _], within: 0 }
     }
 
     #[inline(never)]
-    fn add(&mut self, slot: usize, distance: usize) {
+    pub fn add(&mut self, slot: usize, distance: usize) {
         self.met.push((slot, distance));
         self.counts[distance] += 1;
         self.within += 1;
@@ -72,7 +75,7 @@ impl Nearest {
         }
     }
 
-    fn into_slots(self) -> Vec<usize> {
+    pub fn into_slots(self) -> Vec<usize> {
         self.met.iter().filter(|(_, distance)| *distance <= self.limit).map(|&(slot, _)| slot).collect()
     }
 }

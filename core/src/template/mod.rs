@@ -142,7 +142,7 @@ impl Template {
     }
 }
 
-fn quantised(embedding: &[f32]) -> Option<[i8; EMBEDDING_LEN]> {
+pub(crate) fn quantised(embedding: &[f32]) -> Option<[i8; EMBEDDING_LEN]> {
     let largest = embedding.iter().fold(0.0f32, |largest, value| largest.max(value.abs()));
     let steps = std::array::from_fn(|index| (embedding[index] / largest * 127.0).round() as i8);
     (steps != [0; EMBEDDING_LEN]).then_some(steps)

@@ -16,7 +16,8 @@ pub(crate) const SESSIONS: usize = 8;
 /// How long a call waits for a session, as it does while the server restarts.
 const PATIENCE: Duration = Duration::from_secs(5);
 
-/// An HNSW scan gives no more than `ef_search` rows unless it may go on. What is acknowledged must be on disk.
+/// If the owner has added an HNSW index, its defaults would return too few rows. What is acknowledged
+/// must be on disk.
 const SETTINGS: &str = "
     SET hnsw.ef_search = 400; SET hnsw.iterative_scan = relaxed_order; SET jit = off;
     SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'";
@@ -27,6 +28,7 @@ pub struct Database {
     readers: Pool<Sessions>,
     /// Apart from the others, because an enrolment searches while it holds one of these.
     writers: Pool<Sessions>,
+    sessions: Sessions,
     schema: String,
 }
 
@@ -68,7 +70,7 @@ impl Database {
                 .error_handler(Box::new(NopErrorHandler))
                 .build_unchecked(sessions.clone())
         };
-        Ok(Self { readers: pool(), writers: pool(), schema: schema.clone() })
+        Ok(Self { readers: pool(), writers: pool(), sessions, schema: schema.clone() })
     }
 
     /// A session, which goes back to the pool when it is dropped.
@@ -78,6 +80,11 @@ impl Database {
 
     pub(super) fn writer(&self) -> Result<impl DerefMut<Target = Client> + use<>> {
         self.writers.get().map_err(unavailable)
+    }
+
+    /// A session outside the pools.
+    pub(super) fn connect(&self) -> Result<Client> {
+        self.sessions.connect()
     }
 
     /// The gallery's schema, quoted for SQL.

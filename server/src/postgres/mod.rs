@@ -4,9 +4,10 @@ mod address;
 mod claims;
 mod connection;
 mod database;
-mod nearest;
+mod mirror;
 mod password;
 mod rows;
+mod scan;
 mod tables;
 mod tls;
 
@@ -16,8 +17,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use postgres::{Client, Transaction};
 use ridgeprint::Model;
 use ridgeprint_core::{
-    Claim, Damage, Edit, Enrolment, Error, Finger, ModelId, People, Result, Shortlist, Store, Template,
-    WritableStore,
+    Claim, Damage, Edit, Enrolment, Error, Finger, ModelId, People, PeopleIndex, Result, Shortlist, Store,
+    Template, WritableStore,
 };
 
 pub use address::Address;
@@ -25,8 +26,13 @@ pub use connection::Connection;
 pub use database::Database;
 #[cfg(feature = "service")]
 pub(crate) use database::SESSIONS;
-use nearest::{Census, KeptCensus};
+use mirror::Mirror;
+use scan::Census;
 use tables::{StoredModel, Tables, checksum};
+
+/// Up to this many people are counted for each search. Among more, the few whom the index has yet to
+/// find gone raise the threshold by next to nothing.
+const MOST_COUNTED: usize = 10_000;
 
 /// People under ids in one schema's tables, with the model that made them. Nothing is encrypted.
 ///
@@ -36,7 +42,7 @@ pub struct PostgresGallery {
     tables: Tables,
     model_id: ModelId,
     model: Mutex<StoredModel>,
-    census: KeptCensus,
+    mirror: Mirror,
     /// The session that holds [`Connection::lock`], if one does.
     _lock: Mutex<Option<Connection>>,
 }
@@ -67,7 +73,7 @@ impl PostgresGallery {
             tables,
             model_id: model.id,
             model: Mutex::new(model),
-            census: KeptCensus::default(),
+            mirror: Mirror::default(),
             _lock: Mutex::new(connection.is_locked.then_some(connection)),
         })
     }
@@ -92,10 +98,38 @@ impl PostgresGallery {
         self.add_checksum()
     }
 
-    /// Builds the index that searches of a large gallery use, if there is none. That may take minutes,
-    /// in which other calls work as before.
-    pub fn build_index(&self) -> Result<()> {
-        nearest::build_graph(&mut *self.database.writer()?, &self.tables)
+    /// Loads an index into memory, or brings it up to date, for a program that goes on searching. If the
+    /// database restarts, searches scan the table until this is called again.
+    pub fn keep_index(&self) -> Result<()> {
+        self.upgrade()?;
+        if self.mirror.catch_up(&[]) {
+            Ok(())
+        } else {
+            self.mirror.load(self.database.connect()?, &self.tables)
+        }
+    }
+
+    /// Erases from that index the people whom other programs have removed.
+    pub fn sweep_index(&self) -> Result<()> {
+        self.mirror.sweep(&mut *self.database.client()?, &self.tables)
+    }
+
+    /// The ids of the `count` people nearest to each finger of `probe`, and how many people there are.
+    fn nearest(&self, client: &mut Client, probe: &Template, count: usize) -> Result<(Vec<String>, usize)> {
+        let fingers = probe.fingers();
+        let indexed = |index: &PeopleIndex| {
+            (fingers.iter().flat_map(|finger| index.nearest(finger, count)).collect(), index.ids().len())
+        };
+        let found = self.mirror.index().as_ref().map(indexed);
+        match found {
+            Some((ids, people)) if people > MOST_COUNTED => Ok((ids, people)),
+            Some((ids, _)) => Ok((ids, Census::take(client, &self.tables)?.people)),
+            None => {
+                let census = Census::take(client, &self.tables)?;
+                let each = fingers.iter().map(|finger| census.nearest(client, &self.tables, finger, count));
+                Ok((each.collect::<Result<Vec<_>>>()?.concat(), census.people))
+            }
+        }
     }
 
     fn model(&self) -> MutexGuard<'_, StoredModel> {
@@ -159,15 +193,23 @@ impl Store for PostgresGallery {
 
     fn shortlist(&self, probe: &Template, count: usize) -> Result<Shortlist> {
         let client = &mut *self.database.client()?;
-        let (census, mut ids) = (self.census.get(client, &self.tables)?, Vec::new());
-        for finger in probe.fingers() {
-            ids.extend(census.nearest(client, &self.tables, &finger, count)?);
+        self.mirror.catch_up(&[]);
+        loop {
+            let (ids, among) = self.nearest(client, probe, count)?;
+            let asked: Vec<&str> = ids.iter().map(String::as_str).collect();
+            let mut people = rows::read(client, &self.tables, self.model_id, &asked)?;
+            // Those who have been removed must not take the places of others.
+            let gone: Vec<&str> = asked.into_iter().filter(|&id| !people.contains_key(id)).collect();
+            if !gone.is_empty() && self.mirror.index().is_some() {
+                self.mirror.catch_up(&gone);
+            } else {
+                let mut shortlist = Shortlist { among, ..Shortlist::default() };
+                ids.iter()
+                    .filter_map(|id| people.remove_entry(id))
+                    .for_each(|(id, read)| shortlist.push(id, read));
+                return Ok(shortlist);
+            }
         }
-        let asked: Vec<&str> = ids.iter().map(String::as_str).collect();
-        let mut people = rows::read(client, &self.tables, self.model_id, &asked)?;
-        let mut shortlist = Shortlist { among: census.people, ..Shortlist::default() };
-        ids.iter().filter_map(|id| people.remove_entry(id)).for_each(|(id, read)| shortlist.push(id, read));
-        Ok(shortlist)
     }
 }
 
@@ -217,6 +259,7 @@ impl WritableStore for PostgresGallery {
         self.add_checksum()?;
         let gone =
             self.change(&mut *self.database.writer()?, ids, |transaction| self.delete(transaction, ids))?;
+        self.mirror.catch_up(&rows::storable(ids));
         Ok(gone.into_iter().collect())
     }
 

@@ -19,8 +19,6 @@ const TEMPLATE_MODEL: &str = "substring(template FROM 9 FOR 16)";
 pub struct Tables {
     pub gallery: String,
     pub prints: String,
-    /// The index of the prints' signs, which may not exist.
-    pub graph: String,
     has_people: AtomicBool,
 }
 
@@ -50,7 +48,6 @@ impl Tables {
         Self {
             gallery: format!("{schema}.ridgeprint_gallery"),
             prints: format!("{schema}.ridgeprint_prints"),
-            graph: format!("{schema}.ridgeprint_prints_signs"),
             has_people: true.into(),
         }
     }

@@ -8,8 +8,13 @@ ALTER TABLE ridgeprint_prints
   ADD COLUMN finger text NOT NULL DEFAULT 'default',
   ADD COLUMN impression smallint NOT NULL DEFAULT 0,
   ADD COLUMN number smallint NOT NULL DEFAULT 0,
+  ADD COLUMN written xid8,
   DROP CONSTRAINT ridgeprint_prints_pkey,
   ADD PRIMARY KEY (id, number);
+
+-- The transaction that wrote a row, by which a service finds what is new. Older rows have none.
+ALTER TABLE ridgeprint_prints ALTER written SET DEFAULT pg_current_xact_id();
+CREATE INDEX ON ridgeprint_prints (written);
 
 -- The touches of the enrolments under way. They end with their sessions, so a crash may lose them.
 CREATE UNLOGGED TABLE ridgeprint_claims (

@@ -13,7 +13,7 @@ use sha2::{Digest, Sha256};
 use subtle::ConstantTimeEq;
 
 use super::listener::Peer;
-use super::{Problem, Service};
+use super::{Problem, Service, limits};
 
 const PUBLIC_PATHS: [&str; 2] = ["/health", "/openapi.json"];
 
@@ -146,14 +146,11 @@ fn network(address: IpAddr) -> IpAddr {
     }
 }
 
-pub(super) async fn admit(
-    State(service): State<Arc<Service>>,
-    mut request: Request,
-    next: Next,
-) -> Result<Response, Problem> {
+/// `None` on a path that anybody may ask for.
+fn caller(service: &Service, request: &Request) -> Result<Option<Caller>, Problem> {
     let route = request.extensions().get::<MatchedPath>().map(MatchedPath::as_str);
     if route.is_some_and(|route| PUBLIC_PATHS.contains(&route)) {
-        return Ok(next.run(request).await);
+        return Ok(None);
     }
     let (settings, headers) = (&service.settings, request.headers());
     let Peer(peer) = *request.extensions().get().ok_or_else(Problem::internal)?;
@@ -169,7 +166,19 @@ pub(super) async fn admit(
     if route.is_some_and(|route| !role.may_use(route)) {
         return Err(forbidden("this token does not allow that request"));
     }
-    request.extensions_mut().insert(Caller { role, token, address });
+    Ok(Some(Caller { role, token, address }))
+}
+
+pub(super) async fn admit(
+    State(service): State<Arc<Service>>,
+    mut request: Request,
+    next: Next,
+) -> Result<Response, Problem> {
+    match caller(&service, &request) {
+        Ok(Some(caller)) => _ = request.extensions_mut().insert(caller),
+        Ok(None) => {}
+        Err(problem) => return Err(limits::refuse(request, problem)),
+    }
     Ok(next.run(request).await)
 }
 

@@ -1,5 +1,7 @@
 //! Bounds on a request's size and time, and on the memory of all requests together.
 
+use std::future::poll_fn;
+use std::pin::Pin;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -14,6 +16,7 @@ use super::{Problem, Service};
 
 pub const MAX_BODY_BYTES: usize = 32 << 20;
 const LONGEST_REQUEST: Duration = Duration::from_secs(60);
+const LONGEST_DISCARDING: Duration = Duration::from_secs(2);
 /// Bodies of up to this size, as of a template or a reader's image, never wait for room.
 const SMALL_BODY_BYTES: usize = 256 << 10;
 const ROOM_BYTES: usize = 8 * MAX_BODY_BYTES;
@@ -33,6 +36,16 @@ pub fn too_large() -> Problem {
     Problem::new(StatusCode::PAYLOAD_TOO_LARGE, "request-too-large", message)
 }
 
+/// Throws away the rest of `request` for a moment. A client that is still sending it would otherwise see
+/// a broken connection in place of the `problem`.
+pub fn refuse(request: Request, problem: Problem) -> Problem {
+    let mut body = request.into_body();
+    tokio::spawn(tokio::time::timeout(LONGEST_DISCARDING, async move {
+        while let Some(Ok(_)) = poll_fn(|context| Pin::new(&mut body).poll_frame(context)).await {}
+    }));
+    problem
+}
+
 pub(super) async fn enforce(
     State(service): State<Arc<Service>>,
     request: Request,
@@ -40,7 +53,7 @@ pub(super) async fn enforce(
 ) -> Result<Response, Problem> {
     let size = request.body().size_hint().upper().unwrap_or(MAX_BODY_BYTES as u64);
     if size > MAX_BODY_BYTES as u64 {
-        return Err(too_large());
+        return Err(refuse(request, too_large()));
     }
     let answer = async {
         let _room =

@@ -148,6 +148,7 @@ async fn identify(
     };
     let work = move |service: &Service| {
         let (store, probe) = (service.gallery.store(), service.probe(&attempt)?);
+        service.check_searchable([&probe])?;
         let Found { mut hits, among, damage } =
             search(store, service.engine.comparer(), &probe, top, threshold)?;
         service.metrics.note_damage(damage);

@@ -150,7 +150,7 @@ pub fn serve(
     let backend = match &gallery {
         Gallery::File(_, path) => Backend::File(path.clone()),
         Gallery::Database(tables) => {
-            tables.upgrade().map(|()| Backend::Database(tables.database().clone()))?
+            tables.keep_index().map(|()| Backend::Database(tables.database().clone()))?
         }
     };
     let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
@@ -178,14 +178,14 @@ pub fn serve(
 
 /// The work that no request waits for. Each part is safe to cut off, and is tried again if it fails.
 fn look_after(service: &Service) {
-    loop {
+    for round in 1u64.. {
+        std::thread::sleep(Duration::from_secs(2));
+        let is_time_to_sweep = round.is_multiple_of(300);
         if let Gallery::Database(tables) = &service.gallery {
-            tables
-                .build_index()
-                .unwrap_or_else(|error| log(format_args!("warning: no index was built: {error}")));
+            _ = tables.keep_index();
+            _ = is_time_to_sweep.then(|| tables.sweep_index());
         }
-        _ = service.failures.forget_old();
-        std::thread::sleep(Duration::from_secs(600));
+        _ = is_time_to_sweep.then(|| service.failures.forget_old());
     }
 }
 

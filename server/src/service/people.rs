@@ -26,6 +26,9 @@ struct Person {
     fingers: Vec<EnrolledFinger>,
     /// Whether any of the fingers is due.
     due: bool,
+    /// After enrolling a card: a line for each of its images that gave no template.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    skipped: Vec<String>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -44,7 +47,7 @@ impl Service {
         let Summary { id, fingers, due } = Summary::of(id, person, self.engine.model());
         let finger =
             |FingerSummary { name, touches, quality, due }| EnrolledFinger { name, touches, quality, due };
-        Person { id, fingers: fingers.into_iter().map(finger).collect(), due }
+        Person { id, fingers: fingers.into_iter().map(finger).collect(), due, skipped: Vec::new() }
     }
 }
 
@@ -83,8 +86,12 @@ async fn enroll(
     Finger::check_touch_count(request.prints.len())?;
     let work = move |service: &Service| {
         let (engine, reading) = (&service.engine, service.reading(request.dpi, request.source.as_deref())?);
-        let read =
-            |text: &str| Ok::<_, Problem>(engine.read_fingers(&prints::decode(text)?, reading)?.enrolment()?);
+        let mut skipped = Vec::new();
+        let mut read = |text: &str| {
+            let mut fingers = engine.read_fingers(&prints::decode(text)?, reading)?;
+            skipped.append(&mut fingers.refused);
+            Ok::<_, Problem>(fingers.enrolment()?)
+        };
         let prints =
             request.prints.iter().enumerate().map(|(touch, text)| read(text).map_err(|no| no.about(touch)));
         let fingers = Enrolment::enrol(
@@ -97,10 +104,11 @@ async fn enroll(
             allow_duplicate: request.allow_duplicate.unwrap_or(false),
             threshold: service.settings.threshold,
         };
+        service.check_searchable(fingers.impressions().filter(|_| !options.allow_duplicate))?;
         let person =
             ridgeprint_core::enrol(service.gallery.store(), engine.comparer(), &id, &fingers, options)?;
         service.failures.forget(&id);
-        Ok(Json(service.summary(id, &person)))
+        Ok(Json(Person { skipped, ..service.summary(id, &person) }))
     };
     service.write(work).await
 }

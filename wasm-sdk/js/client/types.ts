@@ -23,10 +23,15 @@ export interface ClientListOptions extends CallOptions {
   due?: boolean | undefined;
 }
 
+export interface Enrolled extends Person {
+  /** For a card: a line for each of its images that gave no template. */
+  skipped?: string[];
+}
+
 /** The calls of `ridgeprint serve`. It needs no engine, and fails with the server's own codes. */
 export interface Client {
   /** Gives 1 to 10 touches of one finger to a person, who is new or keeps their others. */
-  enroll(id: string, touches: readonly SentPrint[], options?: GalleryEnrollOptions): Promise<Person>;
+  enroll(id: string, touches: readonly SentPrint[], options?: GalleryEnrollOptions): Promise<Enrolled>;
   /** Decides whether a print is of any finger of this person. */
   verify(id: string, print: SentPrint, options?: VerifyOptions): Promise<Comparison>;
   /** The people most like a print, the best first. `top` is at most 100. */
