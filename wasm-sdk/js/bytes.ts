@@ -43,11 +43,15 @@ export function concat(parts: readonly Uint8Array[]): Uint8Array<ArrayBuffer> {
 const HEX = Array.from({ length: 256 }, (_, byte) => byte.toString(16).padStart(2, "0"));
 
 export function toHex(bytes: Uint8Array): string {
-  return Array.from(bytes, (byte) => HEX[byte]).join("");
+  let hex = "";
+  for (const byte of bytes) hex += HEX[byte] as string;
+  return hex;
 }
 
+const encoder = new TextEncoder();
+
 export function utf8(text: string): Uint8Array<ArrayBuffer> {
-  return new TextEncoder().encode(text);
+  return encoder.encode(text);
 }
 
 /** Little-endian. */

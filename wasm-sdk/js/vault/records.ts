@@ -3,7 +3,7 @@
 import type { Octets } from "../bytes.js";
 import type { Schema } from "./database.js";
 import { type Entry, modelsOf, packEntry, unpackEntry } from "./entry.js";
-import { type Keys, seal, slotOf, unseal } from "./keys.js";
+import { type Keys, seal, unseal } from "./keys.js";
 import { packSummary, summarise, type Summary, unpackSummary } from "./summary.js";
 
 type Row<Store extends "entries" | "summaries"> = Schema[Store]["value"];
@@ -15,9 +15,8 @@ export interface Sealed {
   summary: Row<"summaries">;
 }
 
-export async function sealEntry(keys: Keys, entry: Entry): Promise<Sealed> {
+export async function sealEntry(keys: Keys, slot: string, entry: Entry): Promise<Sealed> {
   const [id, model] = [entry.id, modelsOf(entry.fingers).join(" ")];
-  const slot = await slotOf(keys, id);
   return {
     id,
     entry: { model, sealed: await seal(keys, `entry ${slot} ${model}`, packEntry(entry)) },

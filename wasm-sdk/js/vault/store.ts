@@ -1,3 +1,4 @@
+import { unwrap, wrap } from "idb";
 import { throwIfAborted } from "../abort.js";
 import type { Octets } from "../bytes.js";
 import type { Database, Schema, Transaction } from "./database.js";
@@ -16,6 +17,8 @@ export const PAGE = 250;
 interface Change {
   /** Each takes the place of any entry with its id. */
   put?: Sealed[];
+  /** Those that are known to take no other's place, which saves looking. */
+  add?: Sealed[];
   /** By id. */
   erase?: string[];
   tombstones?: Tombstone[];
@@ -45,9 +48,16 @@ export class Store {
 
   /** Nothing stands for each one that is absent or damaged. */
   async entries(slots: string[]): Promise<(Entry | undefined)[]> {
+    return (await this.rows(slots)).map((row) => row?.entry);
+  }
+
+  /** Nothing stands for each one that is absent, and one that is damaged has no entry. */
+  async rows(slots: string[]): Promise<({ entry: Entry | undefined } | undefined)[]> {
     const { store, done } = this.#database.idb.transaction("entries");
-    const read = async (slot: string): Promise<Entry | undefined> =>
-      unsealEntry(this.#keys, slot, await store.get(slot));
+    const read = async (slot: string): Promise<{ entry: Entry | undefined } | undefined> => {
+      const row = await store.get(slot);
+      return row === undefined ? undefined : { entry: await unsealEntry(this.#keys, slot, row) };
+    };
     return (await Promise.all([Promise.all(slots.map(read)), done]))[0];
   }
 
@@ -100,12 +110,13 @@ export class Store {
     return unsealModel(this.#keys, model, await this.#database.idb.get("models", model));
   }
 
-  seal(entry: Entry): Promise<Sealed> {
-    return sealEntry(this.#keys, entry);
+  async seal(entry: Entry, slot?: string): Promise<Sealed> {
+    return sealEntry(this.#keys, slot ?? (await this.slotOf(entry.id)), entry);
   }
 
   async commit(change: Change, signal?: AbortSignal): Promise<void> {
-    const { put = [], erase: ids = [], tombstones = [], models = new Map<string, Octets>() } = change;
+    const { put = [], add: fresh = [], erase: ids = [], tombstones = [], models = new Map<string, Octets>() } = change;
+    const all = [...put, ...fresh];
     const erased = await Promise.all(ids.map((id) => this.slotOf(id)));
     const found = await Promise.all(erased.map((slot) => this.has(slot)));
     const replaced = (await this.taken(put)).map(({ summary }) => summary.slot);
@@ -121,10 +132,10 @@ export class Store {
     const write = async (transaction: Transaction): Promise<void> => {
       await erase(transaction, [...erased, ...replaced]);
       await Promise.all(rows.map(([name, key, row]) => transaction.objectStore(name).put(row, key)));
-      await add(transaction, put);
+      await add(transaction, all);
       await dropUnusedModels(transaction);
     };
-    const [changed, removed] = [put.map(({ id }) => id), ids.filter((_, index) => found[index])];
+    const [changed, removed] = [all.map(({ id }) => id), ids.filter((_, index) => found[index])];
     await this.#listeners.announce(changed, removed, () => {
       throwIfAborted(signal);
       return this.#database.write(write);
@@ -144,10 +155,10 @@ export class Store {
 
   /** Those of `entries` whose ids are in use. */
   async taken(entries: Sealed[]): Promise<Sealed[]> {
-    if (entries.length === 0) return [];
-    const only = entries.length === 1 ? entries[0]?.summary.slot : undefined;
-    const slots = new Set(await this.#database.idb.getAllKeys("entries", only));
-    return entries.filter(({ summary }) => slots.has(summary.slot));
+    const slots = entries.map(({ summary }) => summary.slot);
+    const present = slots.length > PAGE ? await this.#database.idb.getAllKeys("entries") : await this.#present(slots);
+    const inUse = new Set(present);
+    return entries.filter(({ summary }) => inUse.has(summary.slot));
   }
 
   stamps(): Promise<string[]> {
@@ -175,7 +186,7 @@ export class Store {
   async commits(collection: string, from: number, count = PAGE): Promise<Octets[]> {
     const rows = await this.#database.idb.getAll(
       "commits",
-      IDBKeyRange.lowerBound([collection, from]),
+      IDBKeyRange.bound([collection, from], [collection, Infinity]),
       count,
     );
     const commits = await Promise.all(
@@ -199,6 +210,11 @@ export class Store {
     );
   }
 
+  async #present(slots: string[]): Promise<(string | undefined)[]> {
+    const { store, done } = this.#database.idb.transaction("entries");
+    return (await Promise.all([Promise.all(slots.map((slot) => store.getKey(slot))), done]))[0];
+  }
+
   async *#pages<Name extends "entries" | "summaries">(
     name: Name,
     after: Schema[Name]["key"] | undefined,
@@ -220,15 +236,15 @@ export class Store {
 }
 
 async function add(transaction: Transaction, entries: Sealed[]): Promise<void> {
-  // Awaiting each page lets the browser draw in between.
+  // A promise for each row would cost as much as the row. One that fails aborts the transaction.
+  const [rows, summaries] = [unwrap(transaction.objectStore("entries")), unwrap(transaction.objectStore("summaries"))];
   for (let at = 0; at < entries.length; at += PAGE) {
-    await Promise.all(
-      entries
-        .slice(at, at + PAGE)
-        .flatMap(({ entry, summary }) => [
-          transaction.objectStore("entries").add(entry, summary.slot),
-          transaction.objectStore("summaries").add(summary),
-        ]),
-    );
+    let last: IDBRequest | undefined;
+    for (const { entry, summary } of entries.slice(at, at + PAGE)) {
+      last = rows.put(entry, summary.slot);
+      summaries.add(summary);
+    }
+    // This lets the browser draw in between.
+    if (last) await wrap(last);
   }
 }

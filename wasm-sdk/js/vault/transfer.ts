@@ -83,7 +83,7 @@ export async function importVault(
   if (new Set(entries.map(({ id }) => id)).size < entries.length) throw invalidExport("it has an id twice");
   const [taken] = replace ? [] : await store.taken(entries);
   if (taken) throw alreadyEnrolled(taken.id);
-  await store.commit({ put: entries, tombstones, models: files }, signal);
+  await store.commit({ [replace ? "put" : "add"]: entries, tombstones, models: files }, signal);
   return entries.length;
 }
 

@@ -96,7 +96,8 @@ export class Host {
       const response = await fetch(`${this.#collection}/${path}`, {
         method,
         headers: { authorization: `Bearer ${this.#token}`, ...(body && { "content-type": BINARY }) },
-        body: body ?? null,
+        // A Blob crosses to the browser's network process at a fraction of an array's cost.
+        body: body ? new Blob([body]) : null,
         cache: "no-store",
         signal: stop.signal,
       });

@@ -2,6 +2,7 @@
 
 import type { Octets } from "../../bytes.js";
 import { type Entry, type FingerHeading, modelsOf, named, unpackEntry, withFingers } from "../entry.js";
+import type { Sealed } from "../records.js";
 import { PAGE } from "../store.js";
 import { summariseFinger } from "../summary.js";
 import type { SyncConflict } from "../types.js";
@@ -93,22 +94,23 @@ async function merge(exchange: Exchange, arrivals: Arrival[], models: Map<string
       id: own[0]?.entry.id ?? "",
       own,
     }));
-    const entries = await store.entries(await Promise.all(people.map(({ id }) => store.slotOf(id))));
-    const conflicts: SyncConflict[] = [];
-    const put = people.flatMap(({ person, id, own }, index) => {
-      const kept = entries[index]?.fingers ?? [];
+    const slots = await Promise.all(people.map(({ id }) => store.slotOf(id)));
+    const rows = await store.rows(slots);
+    const [put, add, conflicts]: [Promise<Sealed>[], Promise<Sealed>[], SyncConflict[]] = [[], [], []];
+    for (const [index, { person, id, own }] of people.entries()) {
+      const kept = rows[index]?.entry?.fingers ?? [];
       const newer = own.filter(({ name, version }) => {
         const old = named(kept, name);
         return isNewer(version, old && versionOf(summariseFinger(old)));
       });
-      if (newer.length === 0) return [];
+      if (newer.length === 0) continue;
       const fingers = newer.flatMap(({ entry }) => entry.fingers);
       const replaced = kept.filter(({ name }) => named(fingers, name));
       conflicts.push(...overruled(exchange, person, id, replaced, "replaced"));
       exchange.received.add(person);
-      return store.seal({ id, fingers: withFingers(kept, fingers) });
-    });
-    await store.commit({ put: await Promise.all(put), models });
+      (rows[index] ? put : add).push(store.seal({ id, fingers: withFingers(kept, fingers) }, slots[index]));
+    }
+    await store.commit({ put: await Promise.all(put), add: await Promise.all(add), models });
     exchange.conflicts.push(...conflicts);
   });
 }
