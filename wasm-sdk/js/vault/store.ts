@@ -115,7 +115,13 @@ export class Store {
   }
 
   async commit(change: Change, signal?: AbortSignal): Promise<void> {
-    const { put = [], add: fresh = [], erase: ids = [], tombstones = [], models = new Map<string, Octets>() } = change;
+    const {
+      put = [],
+      add: fresh = [],
+      erase: ids = [],
+      tombstones = [],
+      models = new Map<string, Octets>(),
+    } = change;
     const all = [...put, ...fresh];
     const erased = await Promise.all(ids.map((id) => this.slotOf(id)));
     const found = await Promise.all(erased.map((slot) => this.has(slot)));
@@ -156,7 +162,8 @@ export class Store {
   /** Those of `entries` whose ids are in use. */
   async taken(entries: Sealed[]): Promise<Sealed[]> {
     const slots = entries.map(({ summary }) => summary.slot);
-    const present = slots.length > PAGE ? await this.#database.idb.getAllKeys("entries") : await this.#present(slots);
+    const present =
+      slots.length > PAGE ? await this.#database.idb.getAllKeys("entries") : await this.#present(slots);
     const inUse = new Set(present);
     return entries.filter(({ summary }) => inUse.has(summary.slot));
   }
@@ -237,7 +244,10 @@ export class Store {
 
 async function add(transaction: Transaction, entries: Sealed[]): Promise<void> {
   // A promise for each row would cost as much as the row. One that fails aborts the transaction.
-  const [rows, summaries] = [unwrap(transaction.objectStore("entries")), unwrap(transaction.objectStore("summaries"))];
+  const [rows, summaries] = [
+    unwrap(transaction.objectStore("entries")),
+    unwrap(transaction.objectStore("summaries")),
+  ];
   for (let at = 0; at < entries.length; at += PAGE) {
     let last: IDBRequest | undefined;
     for (const { entry, summary } of entries.slice(at, at + PAGE)) {
