@@ -9,7 +9,7 @@ export PATH := $(TOOLS)/bin:$(CURDIR)/node_modules/.bin:$(PATH)
 # The generator must be the very version of the library that it reads.
 WASM_BINDGEN_VERSION := $(shell sed -n '/^name = "wasm-bindgen"$$/{n;s/version = "\(.*\)"/\1/p;}' Cargo.lock)
 
-.PHONY: demo test gpu-check lint lint-rust native format package site sdk wasm wasm-cpu peer wasm-target wasm-tools test-tools
+.PHONY: demo test gpu-check model scales lint lint-rust native format package site sdk wasm wasm-cpu peer wasm-target wasm-tools test-tools
 
 demo: site
 	tsx web-demo/serve.ts $(PORT)
@@ -32,6 +32,24 @@ gpu-check:
 	rm -rf target/gpu-check
 	target/release/ridgeprint synth -o target/gpu-check --fingers 30 --impressions 2
 	target/release/ridgeprint gpu-check target/gpu-check $(OPTIONS)
+
+# Trains the shipped networks again from DATA/train, and fits the score's scales to DATA/eval and DATA/photos.
+DATA ?= ../shared/data
+RUNS ?= runs/recipe
+RIDGEPRINT := target/release/ridgeprint
+RECIPE := --data $(DATA)/train/minex --minutiae synthetic --echoes 5 --groups 6 --embedding-fingers 0 --resume
+model:
+	cargo build --release --locked
+	$(RIDGEPRINT) train $(RECIPE) --steps 6600 --validate-every 2200 --learning-rate 0.002 -o $(RUNS)/teacher
+	$(RIDGEPRINT) distill --teacher $(RUNS)/teacher/model.safetensors $(RECIPE) --steps 7500 --validate-every 2500 --seed 1 -o $(RUNS)/student
+	$(MAKE) scales MODEL=$(RUNS)/student/model.safetensors
+
+# Writes MODEL with new scales to RUNS. A fingertip's photos and its prints from a reader are one set.
+scales:
+	rm -rf $(RUNS)/fingertips && mkdir -p $(RUNS)/fingertips
+	cp $(DATA)/photos/fingertips/* $(RUNS)/fingertips
+	for print in $(DATA)/photos/contact/*.png; do name=$${print##*/}; cp $$print $(RUNS)/fingertips/$${name%_*}_1$${name##*_}; done
+	$(RIDGEPRINT) calibrate $(DATA)/eval/* $(RUNS)/fingertips $(DATA)/photos/hands --model $(MODEL) -o $(RUNS)/$(notdir $(MODEL))
 
 lint-rust: wasm-target
 	cargo fmt --all --check

@@ -81,3 +81,18 @@ test("a real print's residue does not match it, alone or beside another's touch"
   refuses(["compare", join(DATA, "cases/residue_alone.png"), owner], /no fingerprint/);
   assert.notEqual(run("compare", join(DATA, "cases/residue_beside_stranger.png"), owner).status, 0);
 });
+
+test("a file whose dpi is wrong or missing matches its finger, and says how it was read", needsData, () => {
+  const [cases, prints] = [join(DATA, "cases"), join(DATA, "eval/fvc2002_db1_b")];
+  for (const [a, b] of [
+    [join(cases, "says_300_dpi.png"), join(prints, "106_2.png")],
+    [join(cases, "unlabelled_700_dpi.png"), join(prints, "102_2.png")],
+    [join(cases, "says_255_dpi_rolled.wsq"), join(cases, "says_255_dpi_plain.wsq")],
+  ])
+    assert.ok(json("compare", a, b).match, a);
+  const dpi = (...args) => json("extract", ...args, "-o", scratch())[0].dpi;
+  assert.ok(dpi(join(cases, "says_300_dpi.png")) > 400);
+  // Its ridges are so fine that they repeat best at twice their period.
+  assert.equal(dpi(join(DATA, "eval/fvc2004_db3_b/103_1.png")), 512);
+  assert.equal(dpi(join(prints, "106_2.png"), "--dpi", 450), 450);
+});

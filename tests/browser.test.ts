@@ -30,6 +30,8 @@ for (const backend of ["cpu", "webgpu"]) {
         );
         fromBrowser.push(join(folder, `browser-${basename(path)}.rpt`));
         writeFileSync(fromBrowser.at(-1), new Uint8Array(bytes));
+        const isSame = readFileSync(native[fromBrowser.length - 1]).equals(new Uint8Array(bytes));
+        assert.ok(isSame || backend === "webgpu", `the CPU gives other bytes than the command for ${path}`);
       }
       const inBrowser = (...files) =>
         page.evaluate(

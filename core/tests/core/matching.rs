@@ -107,3 +107,33 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn small_touches_that_overlap_confirm_more_together_than_any_does_alone() {
+    let (whole, threshold) = (print("1_1"), Threshold::default());
+    let cells = whole.views().next().unwrap();
+    let middle =
+        cells.iter().fold(Point::default(), |sum, cell| sum + cell.place()) * (cells.len() as f32).recip();
+    let touches = [(-3.0, -3.0), (3.0, -3.0), (-3.0, 3.0), (3.0, 3.0)].map(|(x, y)| {
+        let away = |place: Point| place - middle - Point::new(x, y);
+        let shown =
+            cells.iter().filter(|cell| away(cell.place()).x.abs().max(away(cell.place()).y.abs()) < 5.0);
+        Template::new(whole.model(), &whole.embedding(), [&shown.copied().collect::<Vec<_>>(), &[]]).unwrap()
+    });
+    let together = |probe| COMPARER.rank(&print(probe), [&touches].into_iter(), 1, threshold).unwrap()[0].1;
+    for touch in &touches {
+        assert!(COMPARER.compare(&print("1_2"), touch, threshold).unwrap().score < together("1_2").score);
+    }
+    assert_eq!(["1_2", "2_1", "3_1"].map(|probe| together(probe).is_match), [true, false, false]);
+}
+
+#[test]
+fn a_cosines_threshold_is_where_its_own_curve_reaches_the_score() {
+    let stored = json!({ "calibration": [], "cosines": [[0.0, 0.0], [0.2, 20.0], [0.6, 40.0]] });
+    let comparer =
+        Comparer::new(COMPARER.model(), Measure::Cells, serde_json::from_value(stored).unwrap()).unwrap();
+    for (score, cosine) in [(10.0, 0.1), (30.0, 0.4), (70.0, 1.2)] {
+        assert!((comparer.cosine_threshold(Threshold::new(score).unwrap()).unwrap() - cosine).abs() < 1e-6);
+    }
+    assert_eq!(COMPARER.cosine_threshold(Threshold::default()), None);
+}

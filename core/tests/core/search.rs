@@ -96,3 +96,14 @@ fn a_vault_scores_a_person_as_a_gallery_does_and_counts_another_models_touches_a
     fingers[1].extend(vec![Template::from_bytes(&resealed(outdated)).unwrap(); 2]);
     assert!((verdict.score - score(&fingers).1.score - 10.0 * 2f32.log10()).abs() < 1e-3);
 }
+
+#[test]
+fn a_mate_whose_embedding_is_far_from_the_probes_is_still_found() {
+    let (mate, probe) = (print("1_1"), print("1_2"));
+    let opposite = probe.embedding().map(|value| -value);
+    let astray = Template::new(mate.model(), &opposite, [mate.views().next().unwrap(), &[]]).unwrap();
+    let gallery = holding(&[others(0..150), vec![("mate".into(), astray.into())]].concat());
+    assert!(gallery.shortlist(&probe, 50).unwrap().entries.iter().all(|(id, _)| id != "mate"));
+    let best = search(&gallery, &COMPARER, &probe, 1, Threshold::default()).unwrap().hits.remove(0);
+    assert_eq!((best.id.as_str(), best.comparison.is_match), ("mate", true));
+}

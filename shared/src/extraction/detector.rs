@@ -1,5 +1,5 @@
-//! The fingerprint detector. The network's head sees only a few ridges at a time, and so can take a
-//! gentle, regular wave for skin; two tests for self-similarity back it up.
+//! The fingerprint detector. The first release's head takes one gentle, regular wave in twenty for skin,
+//! so two tests for self-similarity back the head up. The shipped model's does not need them.
 
 use super::ridges::peak_autocorrelation;
 use crate::image::Plane;
@@ -8,7 +8,7 @@ use crate::template::Cell;
 /// The least skin that is called a fingerprint: about 4.5 mm square.
 pub const FEWEST_CELLS: usize = 30;
 /// The head's logits summed over the cells, so that a small patch has to be surer than a large one.
-const LEAST_EVIDENCE: f32 = 175.0;
+const LEAST_EVIDENCE: f32 = 125.0;
 /// Cells of one finger that lie this many apart are seldom alike. The typical cell's nearest stays
 /// under 0.5 in real prints, where in waves that pass the head it is mostly over 0.7.
 const FAR_CELLS: u8 = 4;
