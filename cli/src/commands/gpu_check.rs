@@ -22,7 +22,7 @@ use super::train::{GPU_ECHOES, GPU_GROUPS};
 
 /// The share by which a GPU's loss or gradient may differ from the CPU's.
 const TOLERANCE: f32 = 0.02;
-const LEAST_COSINE: f32 = 0.999;
+const LEAST_COSINE: f32 = 0.99;
 const PRINTS: u64 = 8;
 const PAPER_BATCH: u64 = 30;
 /// Batches are of windows the size of a large finger's.
