@@ -22,6 +22,7 @@ use super::train::{GPU_ECHOES, GPU_GROUPS};
 
 /// The share by which a GPU's loss or gradient may differ from the CPU's.
 const TOLERANCE: f32 = 0.02;
+/// The CPU extracts in integers, and a GPU in floats.
 const LEAST_COSINE: f32 = 0.99;
 const PRINTS: u64 = 8;
 const PAPER_BATCH: u64 = 30;

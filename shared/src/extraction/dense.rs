@@ -10,8 +10,9 @@ use crate::minutiae::MapLayout;
 use crate::template::{CELL_STRIDE, Placement, Source};
 use crate::{Error, Minutia, Model, ModelId, Result, Template};
 
-/// What a second view counts for in the embedding, so that a search finds the print under either.
-const SECOND_VIEW_WEIGHT: f32 = 0.6;
+/// The odds that a doubtful resolution is wrong. A second view counts for its odds in the embedding, so
+/// that a search finds the print under either.
+const ZOOM_ODDS: f32 = 0.4;
 
 pub struct DenseExtractor {
     pub network: Inference,
@@ -55,14 +56,13 @@ impl DenseExtractor {
 
         let period = ridges::period(&view.aligned, &view.cells);
         let zoom = rival_zoom.or_else(|| scale::doubted(period).filter(|_| image.dpi_is_hint()));
-        let second = match pose.windows.get(1).copied().or(zoom.map(|zoom| likeliest.zoomed(zoom))) {
-            Some(window) => Some(View::describe(&self.network, window, &input).await?),
-            None => None,
-        };
-        let second = second.map(|mut second| {
-            touch.remove_residue(&mut second);
-            second
-        });
+        let rotated = pose.windows.get(1).map(|&window| (window, pose.second_odds));
+        let mut second = None;
+        if let Some((window, odds)) = rotated.or(zoom.map(|zoom| (likeliest.zoomed(zoom), ZOOM_ODDS))) {
+            let other = second.insert(View::describe(&self.network, window, &input).await?);
+            touch.remove_residue(other);
+            view.embedding.iter_mut().zip(&other.embedding).for_each(|(value, other)| *value += odds * other);
+        }
         let template = self.encode(&view, second.as_ref(), touch.contrast).ok_or(Error::NoFingerprint)?;
         let to_image = |pixel| image.pixel_at(pixel, self.preprocessing.dpi);
         Ok(Self::analysis((image, to_image), template, view, (second.map(|second| second.window), period)))
@@ -78,14 +78,11 @@ impl DenseExtractor {
     }
 
     fn encode(&self, view: &View, second: Option<&View>, contrast: f32) -> Option<Template> {
-        let mut embedding = view.embedding.clone();
-        for (value, other) in
-            embedding.iter_mut().zip(second.into_iter().flat_map(|second| &second.embedding))
-        {
-            *value += SECOND_VIEW_WEIGHT * other;
-        }
-        let template =
-            Template::new(self.model, &embedding, [&view.cells, second.map_or(&[], |second| &second.cells)])?;
+        let template = Template::new(
+            self.model,
+            &view.embedding,
+            [&view.cells, second.map_or(&[], |second| &second.cells)],
+        )?;
         let placement = Placement::new(view.window.origin, view.window.direction, contrast);
         Some(template.captured(Source::Contact, Some(placement)))
     }

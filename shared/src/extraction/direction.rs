@@ -19,8 +19,9 @@ const SMALL_MARGIN: f32 = 3.0;
 /// across so small a rotation, so a second hypothesis must lie further off.
 const PEAK_REACH: usize = 4;
 
-/// The likeliest direction, and a second if it is in doubt, for a print of so many `votes`.
-pub fn directions(logits: &[f32], votes: usize) -> Vec<Point> {
+/// The likeliest direction, and a second if it is in doubt, for a print of so many `votes`; and the
+/// odds of the second against the first.
+pub fn directions(logits: &[f32], votes: usize) -> (Vec<Point>, f32) {
     let upright = |step| libm::expf(-0.5 * (rotation_radians(step) / UPRIGHT_SPREAD_RADIANS).powi(2));
     let posterior = |step: usize| logits[step] + upright(step) * UPRIGHT_PRIOR;
     let best = arg_max(0..ROTATIONS, posterior);
@@ -30,7 +31,8 @@ pub fn directions(logits: &[f32], votes: usize) -> Vec<Point> {
     let second = arg_max((0..ROTATIONS).filter(|&step| !is_near(step, best)), claim);
     let is_in_doubt =
         posterior(best) - claim(second) < if votes < SMALL_VOTES { SMALL_MARGIN } else { MARGIN };
-    [best].into_iter().chain(is_in_doubt.then_some(second)).map(|peak| refined(logits, peak)).collect()
+    let peaks = [best].into_iter().chain(is_in_doubt.then_some(second));
+    (peaks.map(|peak| refined(logits, peak)).collect(), libm::expf(posterior(second) - posterior(best)))
 }
 
 fn arg_max(steps: impl Iterator<Item = usize>, value: impl Fn(usize) -> f32) -> usize {
@@ -62,6 +64,7 @@ mod tests {
         let logits: Vec<f32> =
             (0..ROTATIONS).map(|step| peaks.iter().map(|peak| bump(step, peak)).sum()).collect();
         directions(&logits, 100)
+            .0
             .iter()
             .map(|direction| direction.radians().to_degrees().round() as i32)
             .collect()

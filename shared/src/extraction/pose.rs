@@ -20,6 +20,8 @@ pub struct Pose {
     /// The upright windows over it, the likeliest first: none if there is no finger, and two if the
     /// aligner is unsure which way is up.
     pub windows: Vec<Window>,
+    /// The odds of the second window against the first.
+    pub second_odds: f32,
     /// Whether there are others beside it.
     pub is_one_of_several: bool,
 }
@@ -29,14 +31,14 @@ pub async fn locate(network: &Inference, input: &Plane) -> Result<Pose> {
     let Some(Ballot { votes, centre, rotation }) = network.ballot(input).await? else {
         return Ok(Pose {
             windows: vec![Window::upright([input.width, input.height])],
+            second_odds: 0.0,
             is_one_of_several: false,
         });
     };
     let (places, centres): (Vec<_>, Vec<_>) = votes.iter().map(|vote| (vote.place, vote.centre)).unzip();
-    let windows = directions(&rotation, places.len())
-        .into_iter()
-        .map_while(|direction| window_over(&places, direction, centre));
-    Ok(Pose { windows: windows.collect(), is_one_of_several: are_several(&centres) })
+    let (directions, second_odds) = directions(&rotation, places.len());
+    let windows = directions.into_iter().map_while(|direction| window_over(&places, direction, centre));
+    Ok(Pose { windows: windows.collect(), second_odds, is_one_of_several: are_several(&centres) })
 }
 
 /// The part of the largest window, laid about the middle of `places`, that reaches them all.
