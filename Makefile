@@ -42,7 +42,9 @@ model:
 	cargo build --release --locked
 	$(RIDGEPRINT) train $(RECIPE) --steps 6600 --validate-every 2200 --learning-rate 0.002 -o $(RUNS)/teacher
 	$(RIDGEPRINT) distill --teacher $(RUNS)/teacher/model.safetensors $(RECIPE) --steps 7500 --validate-every 2500 --seed 1 -o $(RUNS)/student
-	$(MAKE) scales MODEL=$(RUNS)/student/model.safetensors
+	$(RIDGEPRINT) train --from $(RUNS)/student/model.safetensors --data $(DATA)/train/minex --minutiae synthetic \
+		--device cpu --steps 0 --seed 4 --embedding-fingers 5000 --resume -o $(RUNS)/refitted
+	$(MAKE) scales MODEL=$(RUNS)/refitted/model.safetensors
 
 # Writes MODEL with new scales to RUNS. A fingertip's photos and its prints from a reader are one set.
 scales:

@@ -5,7 +5,7 @@ import { bytesAt } from "./prints.ts";
 
 export async function bareEngine(): Promise<{ bare: Engine; memory: WebAssembly.Memory }> {
   const { memory } = await start({ module_or_path: "/sdk/cpu.wasm" });
-  return { bare: await Engine.load(await bytesAt("/sdk/model.safetensors")), memory };
+  return { bare: await Engine.load(await bytesAt("/sdk/model.safetensors"), undefined, false), memory };
 }
 
 export function encodedFile(bytes: Uint8Array): object {

@@ -122,6 +122,8 @@ pub enum Processor {
     Arm(super::arm::DotProduct),
     #[cfg(target_arch = "wasm32")]
     Wasm,
+    #[cfg(test)]
+    Emulated(super::tests::Emulated),
 }
 
 impl Processor {
@@ -136,6 +138,8 @@ impl Processor {
         all.extend([Self::Wasm]);
         #[cfg(not(target_arch = "wasm32"))]
         all.extend([Self::Portable]);
+        #[cfg(test)]
+        all.extend([Self::Emulated(super::tests::Emulated)]);
         all
     }
 
@@ -144,7 +148,7 @@ impl Processor {
     }
 
     /// Runs `job` with the kernel that suits a layer of so many `outputs`.
-    #[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
+    #[cfg_attr(not(any(target_arch = "x86_64", test)), expect(unused_variables))]
     pub(super) fn run<J: Job>(self, outputs: usize, job: J) -> J::Output {
         match self {
             #[cfg(not(target_arch = "wasm32"))]
@@ -155,6 +159,8 @@ impl Processor {
             Self::Arm(kernel) => job.run(kernel),
             #[cfg(target_arch = "wasm32")]
             Self::Wasm => job.run(super::wasm::Simd128),
+            #[cfg(test)]
+            Self::Emulated(kernel) => kernel.run(outputs, job),
         }
     }
 }

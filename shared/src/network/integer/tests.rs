@@ -1,7 +1,45 @@
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
+use super::kernel::{Gathered, Vector, in_tiles};
 use super::*;
+
+/// AVX-512 VNNI's kernels in plain arithmetic, so that any machine tests all that surrounds their one instruction.
+#[derive(Clone, Copy, Debug)]
+pub struct Emulated;
+
+impl Emulated {
+    pub(super) fn run<J: Job>(self, outputs: usize, job: J) -> J::Output {
+        match outputs {
+            _ if outputs.is_multiple_of(48) => job.run::<48, _>(self),
+            _ if outputs.is_multiple_of(32) => job.run::<32, _>(self),
+            _ => job.run::<16, _>(self),
+        }
+    }
+}
+
+impl<const PANEL: usize> Kernel<PANEL> for Emulated {
+    const TAPS: usize = 4;
+
+    fn product(self, left: Gathered, weights: &[[u32; PANEL]], sums: &mut [[i32; PANEL]]) {
+        // SAFETY: it takes no special instruction.
+        unsafe { in_tiles::<[[u8; 4]; PANEL], 8, 1, PANEL>(left, weights, sums) }
+    }
+}
+
+impl<const LANES: usize> Vector for [[u8; 4]; LANES] {
+    unsafe fn splat(word: u32) -> Self {
+        [word.to_le_bytes(); LANES]
+    }
+
+    unsafe fn add_dot(self, inputs: Self, weights: Self) -> Self {
+        std::array::from_fn(|lane| {
+            let product =
+                |tap: usize| i32::from(inputs[lane][tap]) * i32::from(weights[lane][tap].cast_signed());
+            (i32::from_le_bytes(self[lane]) + (0..4).map(product).sum::<i32>()).to_le_bytes()
+        })
+    }
+}
 
 /// The convolution by its definition, of inputs that need no rounding.
 fn defined(config: ConvConfig, weight: &[i8], input: &Grid) -> Vec<f32> {
