@@ -93,14 +93,15 @@ impl Pad {
 }
 
 /// As a reader's print is normalised, but with local means taken over the `mask` alone, so that the
-/// finger's outline does not drown the ridges beside it.
+/// finger's outline does not drown the ridges beside it. The deviation is taken over half the
+/// distance, since a glint is smaller than a change of pressure.
 fn normalised(luma: &Plane, mask: &Plane, preprocessing: &Preprocessing) -> Plane {
     let local_mean = |plane: &Plane, radius| {
         let sums = plane.zip(mask, |value, weight| value * weight).box_mean(radius);
         sums.zip(&mask.box_mean(radius), |sum, weight| sum / (weight + 1e-6))
     };
     let detail = luma.zip(&local_mean(luma, preprocessing.mean_radius), |value, mean| value - mean);
-    let variance = local_mean(&detail.map(|value| value * value), preprocessing.deviation_radius);
+    let variance = local_mean(&detail.map(|value| value * value), preprocessing.deviation_radius / 2);
     let even = detail.zip(&variance, |value, variance| value / (variance.sqrt() + DEVIATION_FLOOR));
     even.zip(mask, |value, weight| value.clamp(-GLINT, GLINT) * weight)
 }

@@ -7,6 +7,8 @@ use crate::image::Plane;
 
 /// The pad's curvature, beside that of a cylinder as wide as the finger. A finger is flatter.
 const CURVATURE: f32 = 0.85;
+/// How much wider a pad is when it is pressed on a reader.
+const SPREAD: f32 = 1.07;
 /// The length of the finger's rounded end, in radii.
 const CAP: f32 = 1.3;
 /// A large photo is first averaged in blocks, of which at least so many span a pixel of a patch.
@@ -18,6 +20,7 @@ impl Fingertip {
     /// Where a point of the flat `skin` shows in the picture.
     #[inline]
     pub fn unrolled_to_picture(&self, skin: Point) -> Point {
+        let skin = Point::new(skin.x * SPREAD.recip(), skin.y);
         let arc = Point::new(skin.x, at_least(CAP - RADII_TO_TIP - skin.y, 0.0) * -CAP.recip());
         // The first terms of 1 − sin(a) / a, for the angle a that the arc spans.
         let square = CURVATURE.powi(2) * arc.dot(arc);
@@ -56,7 +59,7 @@ impl Patch {
         let (luma, Grid { origin, .. }) = picture.region(outline.map(place), block, LUMA);
         // What the blocks leave finer than the patch's pixels would alias.
         let excess = step / block as f32;
-        let luma = if excess > 1.3 { luma.blurred(0.3 * excess) } else { luma };
+        let luma = if excess > 1.3 { luma.blurred(0.5 * excess) } else { luma };
         Plane::from_fn(width, height, |pixel| luma.at((place(pixel) - origin) * (block as f32).recip()))
     }
 }
