@@ -22,6 +22,8 @@ const REACH: f32 = 170.0;
 const AXIS_REACH: f32 = 70.0;
 /// Beside the clearest finger's, the quality of a smudge or of a neighbour's edge.
 const LEAST_QUALITY_SHARE: f32 = 0.15;
+/// Beside the poorest of four fingers', that of a fifth print which strayed in from the next box of a card.
+const STRAY_QUALITY_SHARE: f32 = 0.5;
 
 fn distance(a: Point, b: Point) -> f32 {
     (a - b).length()
@@ -100,6 +102,10 @@ fn in_order(mut found: Vec<(Point, Analysis)>) -> Vec<Analysis> {
     let places: Vec<Point> = found.iter().map(|&(centre, _)| upright(centre)).collect();
     let is_behind = |this: Point, other: Point| (this.x - other.x).abs() < AXIS_REACH && this.y > other.y;
     found.retain(|&(centre, _)| !places.iter().any(|&other| is_behind(upright(centre), other)));
+    found.sort_by(|a, b| quality(&b.1).total_cmp(&quality(&a.1)));
+    if let Some(fourth) = found.get(HAND_FINGERS - 1).map(|(_, finger)| quality(finger)) {
+        found.retain(|(_, finger)| quality(finger) >= STRAY_QUALITY_SHARE * fourth);
+    }
     found.sort_by(|a, b| upright(a.0).x.total_cmp(&upright(b.0).x));
     found.into_iter().map(|(_, finger)| finger).collect()
 }
