@@ -5,21 +5,25 @@ PORT ?= 8000
 unexport MAKEFLAGS MFLAGS
 TOOLS := $(CURDIR)/.tools
 export PATH := $(TOOLS)/bin:$(CURDIR)/node_modules/.bin:$(PATH)
+PYTHON := $(TOOLS)/python/bin/python
+PYTHON_TOOLS := $(TOOLS)/python/requirements.txt
 
 # The generator must be the very version of the library that it reads.
 WASM_BINDGEN_VERSION := $(shell sed -n '/^name = "wasm-bindgen"$$/{n;s/version = "\(.*\)"/\1/p;}' Cargo.lock)
 
-.PHONY: demo test gpu-check model scales lint lint-rust native format package site sdk wasm wasm-cpu peer wasm-target wasm-tools test-tools
+.PHONY: demo test gpu-check model scales lint lint-rust lint-python native format package tarball wheel crates fuzz site sdk wasm wasm-cpu peer wasm-target wasm-tools test-tools
 
 demo: site
 	tsx web-demo/serve.ts $(PORT)
 
-CARGO_TEST := cargo test --release --locked --workspace --exclude ridgeprint-wasm
+CARGO_TEST := cargo test --release --locked --workspace --exclude ridgeprint-wasm --exclude ridgeprint-python
 
 # Each build leaves a core idle at times, so they run side by side.
 test: wasm-target
 	$(MAKE) --jobs=3 site native test-tools lint package
 	$(CARGO_TEST)
+	$(PYTHON) -m pip install -q --force-reinstall --no-deps dist/*.whl
+	$(PYTHON) -m pytest -q python/tests
 	tsx --test --test-concurrency=2 --test-reporter=spec tests/*.test.ts
 
 native:
@@ -59,18 +63,44 @@ lint-rust: wasm-target
 	cargo clippy --locked --target-dir target/lint --no-default-features -- -D warnings
 	cargo clippy --locked --target-dir target/lint -p ridgeprint-wasm -p ridgeprint-baseline --target wasm32-unknown-unknown -- -D warnings
 
-lint: lint-rust site
+lint-python: $(PYTHON_TOOLS)
+	$(PYTHON) -m ruff format --check
+	$(PYTHON) -m ruff check
+	$(PYTHON) -m mypy
+
+lint: lint-rust lint-python site
 	prettier --check "**/*.{ts,css,html}"
 	eslint --max-warnings 0
 	tsc
 
-format: node_modules
+format: node_modules $(PYTHON_TOOLS)
+	$(PYTHON) -m ruff format
 	cargo fmt --all
 	prettier --log-level warn --write "**/*.{ts,css,html}"
 
-package: sdk
+package: tarball wheel
+
+tarball: sdk
 	mkdir -p dist
 	npm pack --workspace wasm-sdk --pack-destination dist --loglevel warn
+
+# It links no burn, so it builds in a minute or two.
+wheel: node_modules $(PYTHON_TOOLS)
+	tsx packaging/notices.ts wheel python/ridgeprint/THIRD-PARTY-NOTICES.txt
+	rm -f dist/*.whl
+	$(TOOLS)/python/bin/maturin build --quiet --release --locked --interpreter $(PYTHON) --out dist
+
+# Writes each crate that can be published to target/package, and builds it from there.
+crates:
+	cargo package --locked --workspace --exclude ridgeprint-wasm --exclude ridgeprint-decoders --exclude ridgeprint-python $(OPTIONS)
+
+# Coverage-guided fuzzing, from any files in SEEDS. It needs a C++ compiler.
+SECONDS ?= 60
+COVERAGE := -Cpasses=sancov-module $(addprefix -Cllvm-args=-sanitizer-coverage-,level=4 inline-8bit-counters pc-table trace-compares)
+fuzz:
+	mkdir -p target/fuzz/corpus
+	RUSTFLAGS="$(COVERAGE)" cargo run --release --manifest-path fuzz/Cargo.toml --target host-tuple --target-dir target/fuzz -- \
+		-max_total_time=$(SECONDS) -max_len=16384 -timeout=20 -artifact_prefix=target/fuzz/ target/fuzz/corpus tests/fixtures/templates $(SEEDS)
 
 site: sdk
 	tsc -p web-demo/offline
@@ -78,6 +108,7 @@ site: sdk
 
 sdk: wasm node_modules
 	npm run build --workspace wasm-sdk --silent
+	tsx packaging/notices.ts npm wasm-sdk/dist/THIRD-PARTY-NOTICES.txt
 
 # Panic messages name source files, which would publish the builder's home folder.
 CARGO_HOME ?= $(HOME)/.cargo
@@ -124,6 +155,12 @@ test-tools:
 		micromamba create -q -y -p $(TOOLS)/postgres -c conda-forge postgresql pgvector
 	@! command -v apt-get >/dev/null || dpkg -s mesa-vulkan-drivers >/dev/null 2>&1 || \
 		{ $(APT) update && $(APT) install -y mesa-vulkan-drivers; }
+
+$(PYTHON_TOOLS): python/requirements.txt
+	python3 -c "import ensurepip" 2>/dev/null || { $(APT) update && $(APT) install -y python3-venv; }
+	python3 -m venv --clear $(TOOLS)/python
+	$(PYTHON) -m pip install -q --disable-pip-version-check -r $<
+	cp $< $@
 
 node_modules: package-lock.json
 	npm ci

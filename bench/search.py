@@ -47,7 +47,10 @@ def at_recall(
 ) -> dict[str, float | str]:
     """The fastest setting that shortlists that share of the mates, or else the most thorough."""
     faiss.omp_set_num_threads(os.cpu_count() or 1)
-    started, index = time.perf_counter(), faiss.index_factory(vectors.shape[1], name, faiss.METRIC_INNER_PRODUCT)
+    started, index = (
+        time.perf_counter(),
+        faiss.index_factory(vectors.shape[1], name, faiss.METRIC_INNER_PRODUCT),
+    )
     index.train(vectors[:: max(1, len(vectors) // TRAINING_VECTORS)])
     index.add(vectors)
     built = time.perf_counter() - started

@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
-import { copyFileSync, cpSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { copyFileSync, cpSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { launch } from "./chromium.ts";
-import { json, near, pgm, refuses, run, sample, sampleFolder, scratch } from "./support.ts";
+import { json, near, pgm, refuses, ROOT, run, sample, sampleFolder, scratch } from "./support.ts";
 
 /** A folder in which each path is a copy of the sample that it is paired with. */
 function folderOf(files) {
@@ -110,6 +110,29 @@ describe("eval", () => {
     });
   }
 
+  test("each pair's scores are exported, by two models, and give the rates of a search", () => {
+    const [scores, teacher] = [join(scratch(), "scores.csv"), join(ROOT, "shared/models/teacher.safetensors")];
+    const { mean } = json("eval", folder, "--threshold", 3, "--scores", scores, "--versus", teacher);
+    const [header, ...rows] = readFileSync(scores, "utf8").trim().split("\n").map((line) => line.split(","));
+    assert.deepEqual([header, rows.length], [["a", "b", "genuine", "score", "cosine", "versus"], pairs.length]);
+    const probes = names.filter((name) => !name.endsWith("_1.png")).map((name) => join(folder, name));
+    const rates = (column) => {
+      const searches = probes.map((probe) => {
+        const tried = rows.filter(([a, b]) => [a, b].includes(probe) && firsts({ a, b }) === 1);
+        const best = (kind) => Math.max(...tried.filter((row) => row[2] === kind).map((row) => row[column]));
+        return [best("true"), best("false")];
+      });
+      const share = (fails) => searches.filter(fails).length / searches.length;
+      return [
+        share(([, other]) => other >= 3 + 10 * Math.log10(11)),
+        share(([mate, other]) => mate <= other || mate < 3 + 10 * Math.log10(12)),
+      ];
+    };
+    assert.ok(mean.fnir_at_threshold > 0 && rows.some((row) => row[3] !== row[5]));
+    assert.deepEqual([mean.fpir_at_threshold, mean.fnir_at_threshold], rates(3));
+    assert.deepEqual([mean.versus.fpir_at_threshold, mean.versus.fnir_at_threshold], rates(5));
+  });
+
   test("a refused print counts as a non-match in all its pairs", () => {
     const folder = sampleFolder();
     writeFileSync(
@@ -128,6 +151,7 @@ describe("eval", () => {
     const [named, report] = [join(scratch(), "<img src=x>"), join(scratch(), "report.html")];
     cpSync(folder, named, { recursive: true });
     json("eval", named, "--report", report);
+    assert.match(readFileSync(report, "utf8"), />\s*threshold\s*<\/text>/);
     const browser = await launch();
     try {
       const [page, fetched] = [await browser.newPage(), []];

@@ -12,7 +12,7 @@ const shell = (cwd, program, ...args) =>
 test("cargo install from a git URL gives a command that needs no checkout", () => {
   const [repository, root] = [scratch(), scratch()];
   const crates = JSON.parse(/^members = (.*)/m.exec(readFileSync(join(ROOT, "Cargo.toml"), "utf8"))[1]);
-  for (const part of [".gitignore", "Cargo.toml", "Cargo.lock", ...crates])
+  for (const part of [".gitignore", "Cargo.toml", "Cargo.lock", "README.md", ...crates])
     cpSync(join(ROOT, part), join(repository, part), { recursive: true });
   shell(repository, "git", "init");
   shell(repository, "git", "add", ".");

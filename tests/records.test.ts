@@ -104,7 +104,7 @@ describe("images from other programs", needsData, () => {
     assert.equal(run("enroll", gallery, "ann", format("tenprint.an2")).status, 0);
     const [{ fingers }] = json("list", gallery);
     assert.equal(fingers.length, 10, JSON.stringify(fingers));
-    assert.ok(json("verify", gallery, "ann", join(DATA, "cases/says_255_dpi_plain.wsq")).match);
+    assert.ok(json("verify", gallery, "ann", join(DATA, "cases/says_255_dpi_rolled.wsq")).match);
     assert.equal(json("verify", gallery, "ann", sample("1_1")).match, false);
     refuses(["enroll", gallery, "bob", format("tenprint-type14.an2")], /"ann"/);
     refuses(["compare", format("tenprint.an2"), sample("1_1")], /holds 14 images of fingers/);
