@@ -1,6 +1,7 @@
 //! One finger of a person, and the rules for accepting its touches.
 
-use crate::{Comparer, Error, Result, Template, Threshold};
+use crate::template::Source;
+use crate::{Comparer, Error, ModelId, Result, Template, Threshold};
 
 /// The most impressions of one finger.
 pub(crate) const MAX_TOUCHES: usize = 10;
@@ -8,9 +9,13 @@ pub(crate) const MAX_TOUCHES: usize = 10;
 pub(crate) const MAX_NAME_BYTES: usize = 64;
 /// Below this a touch adds little but a Bonferroni correction.
 const LEAST_QUALITY: u8 = 10;
-/// What the qualities of a finger's touches must add up to. `bench/enrolment.ts` measures how often
-/// enrolments on either side of it reject their owners.
-const LEAST_TOTAL_QUALITY: u32 = 30;
+/// What the qualities of a finger's touches must add up to. Enrolments below it reject their owners several
+/// times as often as those above, as `bench/enrolment.ts` measures.
+const LEAST_TOTAL_QUALITY: u32 = 50;
+/// The same for the first model, whose qualities run lower. Photos and records, for which it has not been
+/// measured, are given this too.
+const LENIENT_TOTAL_QUALITY: u32 = 30;
+const FIRST_MODEL: ModelId = ModelId(0x1b16ad7362e27fd51398b2c8cd9fb9b3_u128.to_be_bytes());
 /// One impostor in 100. At the usual 40, a tenth of genuine pairs would be turned away.
 const LINKING_SCORE: f32 = 20.0;
 
@@ -44,9 +49,12 @@ impl Finger {
         }
         let total =
             impressions.iter().flat_map(Template::each_finger).map(|one| u32::from(one.quality())).sum();
-        if total < LEAST_TOTAL_QUALITY {
+        let is_strict =
+            comparer.model() != FIRST_MODEL && touches.iter().all(|touch| touch.source() == Source::Contact);
+        let needed = if is_strict { LEAST_TOTAL_QUALITY } else { LENIENT_TOTAL_QUALITY };
+        if total < needed {
             let touch = (0..touches.len()).min_by_key(|&touch| touches[touch].quality()).unwrap_or(0);
-            return Err(Error::PoorEnrolment { touch, total, needed: LEAST_TOTAL_QUALITY });
+            return Err(Error::PoorEnrolment { touch, total, needed });
         }
         if let Some(touch) = odd_one_out(&linked_groups(comparer, &touches)?) {
             return Err(Error::DifferentFingers { touch });

@@ -13,6 +13,9 @@ const FEWEST_RANKED: usize = 50;
 const MOST_RANKED_WHOLE: usize = 2048;
 /// A larger store then has this many ranked, which takes about as long as scanning a million.
 const WIDENED: usize = 256;
+/// In such a store, a candidate this near to a match is at the default threshold the mate 99 times in 100,
+/// so no better one is looked for.
+const CLEAR_MARGIN: f32 = 20.0;
 /// The length of a shortlist that leaves nobody out.
 pub(crate) const EVERY_ENTRY: usize = i32::MAX as usize;
 
@@ -69,16 +72,26 @@ pub fn search(
     if probe.is_record() {
         return ranking(store.shortlist(probe, EVERY_ENTRY)?);
     }
-    let found = ranking(store.shortlist(probe, shortlist_len(top))?)?;
-    if found.among <= shortlist_len(top) || found.hits.iter().any(|hit| hit.comparison.is_match) {
+    let first = store.shortlist(probe, shortlist_len(top))?;
+    let mut listed: HashSet<String> = first.entries.iter().map(|(id, _)| id.clone()).collect();
+    let found = ranking(first)?;
+    let needed = threshold.among(found.among).score();
+    let is_clear =
+        |score| found.among > MOST_RANKED_WHOLE && score >= (needed - CLEAR_MARGIN).max(threshold.score());
+    let is_settled = |hit: &Hit| hit.comparison.is_match || is_clear(hit.comparison.score);
+    if found.among <= shortlist_len(top) || found.hits.iter().any(is_settled) {
         return Ok(found);
     }
     let mut widened = store.shortlist(probe, widened_len(top, found.among))?;
     if widened.entries.len() < widened.among {
-        let listed: HashSet<String> = widened.entries.iter().map(|(id, _)| id.clone()).collect();
-        widened.entries.extend(store.records()?.entries.into_iter().filter(|(id, _)| !listed.contains(id)));
+        widened.entries.extend(store.records()?.entries);
     }
-    ranking(widened)
+    widened.entries.retain(|(id, _)| listed.insert(id.clone()));
+    let mut all = ranking(widened)?;
+    all.hits.splice(..0, found.hits);
+    all.hits.sort_by(|a, b| likeness(&b.comparison, &a.comparison));
+    all.hits.truncate(top);
+    Ok(all)
 }
 
 impl Shortlist {

@@ -31,6 +31,16 @@ CREATE TABLE ridgeprint_failures (
   resembled_at double precision NOT NULL
 );
 
+-- What vaults sync, all of it encrypted.
+CREATE TABLE ridgeprint_sync_commits (
+  collection text, number bigint, sealed bytea NOT NULL,
+  PRIMARY KEY (collection, number)
+);
+CREATE TABLE ridgeprint_sync_records (
+  collection text, number bigint, place bigint, sealed bytea NOT NULL,
+  PRIMARY KEY (collection, number, place)
+);
+
 -- Whoever may change the prints may go on doing so.
 DO $$
 DECLARE writer text;
@@ -40,6 +50,7 @@ BEGIN
     FROM pg_class, aclexplode(relacl)
     WHERE oid = 'ridgeprint_prints'::regclass AND privilege_type = 'INSERT'
   LOOP
-    EXECUTE 'GRANT SELECT, INSERT, UPDATE, DELETE ON ridgeprint_claims, ridgeprint_failures TO ' || writer;
+    EXECUTE 'GRANT SELECT, INSERT, UPDATE, DELETE ON ridgeprint_claims, ridgeprint_failures,
+      ridgeprint_sync_commits, ridgeprint_sync_records TO ' || writer;
   END LOOP;
 END $$;

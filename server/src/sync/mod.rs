@@ -35,6 +35,6 @@ trait Collections: Send + Sync {
 pub fn routes(backend: &Backend) -> Result<OpenApiRouter> {
     Ok(endpoints::router(match backend {
         Backend::File(gallery) => Arc::new(folder::Folder::beside(gallery)?),
-        Backend::Database(database) => Arc::new(tables::Tables::create(database.clone())?),
+        Backend::Database(database) => Arc::new(tables::Tables::of(database.clone())),
     }))
 }

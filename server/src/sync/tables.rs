@@ -13,22 +13,11 @@ pub struct Tables {
 }
 
 impl Tables {
-    /// Makes them in the gallery's schema, unless they are there.
-    pub fn create(database: Database) -> Result<Self> {
+    /// Those of the gallery's schema, which `version-2.sql` defines.
+    pub fn of(database: Database) -> Self {
         let [commits, records] =
             ["commits", "records"].map(|table| format!("{}.ridgeprint_sync_{table}", database.schema()));
-        let create = format!(
-            "SELECT pg_advisory_xact_lock(hashtext('ridgeprint: sync'));
-            CREATE TABLE IF NOT EXISTS {commits} (
-                collection text, number bigint, sealed bytea NOT NULL, PRIMARY KEY (collection, number)
-            );
-            CREATE TABLE IF NOT EXISTS {records} (
-                collection text, number bigint, place bigint, sealed bytea NOT NULL,
-                PRIMARY KEY (collection, number, place)
-            )"
-        );
-        database.client()?.batch_execute(&create).map_err(failed)?;
-        Ok(Self { database, commits, records })
+        Self { database, commits, records }
     }
 }
 
