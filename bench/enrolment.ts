@@ -12,7 +12,7 @@ const THRESHOLD = 40;
 const LINKING_SCORE = 20;
 const LEAST_QUALITY = 10;
 /** The lower bounds of the bands of total quality. */
-const BANDS = [10, 30, 50, 70, 100];
+const BANDS = [10, 30, 50, 70];
 const TOUCHES = [1, 2, 3];
 
 const { values, positionals } = parseArgs({ options: { model: { type: "string" } }, allowPositionals: true });
