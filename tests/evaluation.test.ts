@@ -111,10 +111,19 @@ describe("eval", () => {
   }
 
   test("each pair's scores are exported, by two models, and give the rates of a search", () => {
-    const [scores, teacher] = [join(scratch(), "scores.csv"), join(ROOT, "shared/models/teacher.safetensors")];
+    const [scores, teacher] = [
+      join(scratch(), "scores.csv"),
+      join(ROOT, "shared/models/teacher.safetensors"),
+    ];
     const { mean } = json("eval", folder, "--threshold", 3, "--scores", scores, "--versus", teacher);
-    const [header, ...rows] = readFileSync(scores, "utf8").trim().split("\n").map((line) => line.split(","));
-    assert.deepEqual([header, rows.length], [["a", "b", "genuine", "score", "cosine", "versus"], pairs.length]);
+    const [header, ...rows] = readFileSync(scores, "utf8")
+      .trim()
+      .split("\n")
+      .map((line) => line.split(","));
+    assert.deepEqual(
+      [header, rows.length],
+      [["a", "b", "genuine", "score", "cosine", "versus"], pairs.length],
+    );
     const probes = names.filter((name) => !name.endsWith("_1.png")).map((name) => join(folder, name));
     const rates = (column) => {
       const searches = probes.map((probe) => {

@@ -1,10 +1,12 @@
 // What people already have: other programs' minutiae records, and the standard containers of images.
 
 import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
 import { copyFileSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
-import { DATA, json, needsData, refuses, ROOT, run, sample, scratch } from "./support.ts";
+import { crc32, deflateSync } from "node:zlib";
+import { COMMAND, DATA, json, needsData, refuses, ROOT, run, sample, scratch } from "./support.ts";
 
 const format = (name) => join(DATA, "formats", name);
 
@@ -82,6 +84,35 @@ describe("a minutiae record", () => {
       assert.ok(rates.length === 6 && mean < 0.05, `${mean} of ${rates}`);
     },
   );
+});
+
+test("a 25-megapixel RGBA image is judged within 500 MB", () => {
+  const number = (value) => Buffer.from(Uint32Array.of(value).buffer).reverse();
+  const chunk = (name, data) => {
+    const body = Buffer.concat([Buffer.from(name), data]);
+    return Buffer.concat([number(data.length), body, number(crc32(body))]);
+  };
+  const header = Buffer.concat([number(5000), number(5000), Buffer.of(8, 6, 0, 0, 0)]);
+  const pixels = deflateSync(Buffer.alloc(5000 * (1 + 4 * 5000)), { level: 1 });
+  const [path, magic] = [join(scratch(), "large.png"), Buffer.from("\x89PNG\r\n\x1a\n", "latin1")];
+  writeFileSync(
+    path,
+    Buffer.concat([magic, chunk("IHDR", header), chunk("IDAT", pixels), chunk("IEND", Buffer.of())]),
+  );
+  const capped = [
+    "-c",
+    'ulimit -v 488281 && exec "$@"',
+    "sh",
+    COMMAND,
+    "compare",
+    path,
+    sample("1_1"),
+    "--dpi",
+    "1000",
+  ];
+  const { status, stderr } = spawnSync("sh", capped, { encoding: "utf8" });
+  assert.equal(status, 2, stderr);
+  assert.match(stderr, /large.png: the image is blank/);
 });
 
 describe("images from other programs", needsData, () => {

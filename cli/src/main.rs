@@ -19,6 +19,12 @@ fn main() -> ExitCode {
     // burn loads an optimiser's state onto its default device, which would otherwise be a GPU.
     // SAFETY: no other thread exists yet.
     unsafe { std::env::set_var("BURN_DEVICE", "flex") };
+    // glibc reserves 64 MB of addresses for each thread, which a large image needs under `ulimit -v`.
+    // SAFETY: the same.
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    unsafe {
+        libc::mallopt(libc::M_ARENA_MAX, 1)
+    };
     run().unwrap_or_else(|error| {
         eprintln!("error: {error:#}");
         ExitCode::from(commands::EXIT_ERROR)
