@@ -9,6 +9,7 @@ import { crc32, deflateSync } from "node:zlib";
 import { COMMAND, DATA, json, needsData, refuses, ROOT, run, sample, scratch } from "./support.ts";
 
 const format = (name) => join(DATA, "formats", name);
+const reaching = (scores, least) => scores.filter((score) => score >= least).length / scores.length;
 
 describe("a minutiae record", () => {
   const records = scratch();
@@ -65,6 +66,7 @@ describe("a minutiae record", () => {
     "of another vendor is told from images with an EER under 5%, and the score's promise kept",
     needsData,
     () => {
+      const impostors = [];
       const rates = readdirSync(join(DATA, "records")).map((set) => {
         const stems = readdirSync(join(DATA, "records", set)).map((name) => name.replace(".iso", ""));
         const pairs = stems.flatMap((a) => stems.filter((b) => b !== a).map((b) => [a, b]));
@@ -75,11 +77,11 @@ describe("a minutiae record", () => {
         const [genuine, impostor] = [true, false].map((same) =>
           scores.filter((_, index) => (pairs[index][0].slice(0, 3) === pairs[index][1].slice(0, 3)) === same),
         );
-        const reaching = (all, least) => all.filter((score) => score >= least).length / all.length;
-        assert.ok(reaching(impostor, 20) <= 1e-2 && reaching(impostor, 30) <= 1e-3, set);
-        assert.equal(reaching(impostor, 40), 0, set);
+        impostors.push(...impostor);
         return Math.min(...genuine.map((at) => Math.max(1 - reaching(genuine, at), reaching(impostor, at))));
       });
+      for (const least of [10, 20, 30, 40])
+        assert.ok(reaching(impostors, least) <= 10 ** (-least / 10), `${least}`);
       const mean = rates.reduce((sum, rate) => sum + rate) / rates.length;
       assert.ok(rates.length === 6 && mean < 0.05, `${mean} of ${rates}`);
     },

@@ -37,7 +37,7 @@ pub struct CalibrateRecords {
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
     /// Points taken off every score, as an allowance for sensors and vendors unlike these
-    #[arg(long, value_name = "POINTS", default_value_t = 6)]
+    #[arg(long, value_name = "POINTS", default_value_t = 10)]
     margin: u8,
 }
 

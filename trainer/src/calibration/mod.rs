@@ -11,7 +11,7 @@ use ridgeprint::matching::{Calibration, Class, Scale, ScoreModel};
 
 use pairs::Pair;
 pub use pairs::Print;
-pub use tail::Counted;
+pub use tail::{Counted, KNOT_SPACING};
 
 /// Turns the plain model's evidence into about a logit.
 const PLAIN_LOGITS: f32 = 10.0;

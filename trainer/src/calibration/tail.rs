@@ -5,7 +5,7 @@ use ridgeprint::matching::Curve;
 /// Impostors that must lie beyond a similarity for its rate to count as measured.
 const FEWEST_BEYOND: usize = 8;
 /// Points of score between the knots of a fit.
-const KNOT_SPACING: f32 = 5.0;
+pub const KNOT_SPACING: f32 = 5.0;
 /// A tail's slope is taken over this many of the last counted knots, since each rests on few pairs.
 const SLOPE_KNOTS: usize = 3;
 /// Counts that reach this score show the shape of a tail. Those of real prints fall faster than a

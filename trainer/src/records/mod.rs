@@ -4,9 +4,10 @@ mod descent;
 
 use rayon::prelude::*;
 use ridgeprint::Template;
+use ridgeprint::matching::Curve;
 use ridgeprint::minutiae::matching::{Evidence, MinutiaSet, Scale, ScoreModel};
 
-use crate::calibration::{Counted, Scores};
+use crate::calibration::{Counted, KNOT_SPACING, Scores};
 use crate::random::Random;
 
 /// Of each trial, the pairs of each kind that the score model learns from.
@@ -78,9 +79,20 @@ pub fn fit(trials: &[Trial], included: impl Fn(usize) -> bool, margin: f32) -> O
     let counted = trials.iter().zip(&all).filter(|(trial, _)| included(trial.set));
     let impostors =
         counted.flat_map(|(_, scores)| &scores.impostor).filter(|&&similarity| similarity > f32::MIN);
-    let knots = Counted::of(impostors.copied().collect()).curve(margin)?;
+    let knots = curve(Counted::of(impostors.copied().collect()), margin)?;
     for value in all.iter_mut().flat_map(|scores| scores.genuine.iter_mut().chain(&mut scores.impostor)) {
         *value = knots.score(*value);
     }
     Some((Scale { score_model, knots }, all))
+}
+
+/// The curve through the counts, less `margin` points. A log-likelihood ratio's tail is exponential, so
+/// beyond them it is a straight line.
+fn curve(Counted(mut similarities): Counted, margin: f32) -> Option<Curve> {
+    let [first, _, _, last] = *similarities.get(1..)?.last_chunk()?;
+    similarities.push(last + (last - first) / 3.0);
+    // Low scores shrink instead, or most would be zero, and weak genuine pairs would tie with impostors.
+    let scores =
+        (0u8..).map(|knot| f32::from(knot) * KNOT_SPACING).map(|score| (score - margin).max(score / 4.0));
+    similarities.into_iter().zip(scores).map(<[f32; 2]>::from).collect::<Vec<_>>().try_into().ok()
 }
