@@ -15,7 +15,7 @@ export async function photoCalls(urls: string[]): Promise<Times> {
       const [pixels, bitmap] = [await imageDataOf(file), await createImageBitmap(new Blob([file]))];
       await watch.time("extract from the JPEG", () => engine.extract(file));
       await watch.time("extract from ImageData", () => engine.extract(pixels));
-      await watch.time("assess ImageData", () => engine.assess(pixels));
+      await watch.repeat("assess ImageData", 5, () => engine.assess(pixels));
       await watch.time("assess an ImageBitmap", () => engine.assess(bitmap));
       bitmap.close();
     }

@@ -12,11 +12,13 @@ export function isBytes(value: unknown): value is Bytes {
 }
 
 /** A copy, so that the caller may reuse its buffer at once, as a reader's capture loop does. */
-export function copyOf(bytes: Bytes): Uint8Array<ArrayBuffer> {
+export function copyOf(bytes: Bytes, spare?: Octets): Uint8Array<ArrayBuffer> {
   const view = ArrayBuffer.isView(bytes)
     ? new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.byteLength)
     : new Uint8Array(bytes);
-  return view.slice();
+  if (spare?.length !== view.length) return view.slice();
+  spare.set(view);
+  return spare;
 }
 
 /** A file in either form as a Blob, which no caller can change. */

@@ -37,10 +37,12 @@ const MAX_MEGAPIXELS = { packed: 25, grey: 25, rgba: 52 };
 
 const BYTES_PER_PIXEL = { packed: 0.5, grey: 1, rgba: 4 };
 
-/** A `dpi` overrides whatever the source says, on both axes. */
-export async function encode(source: ImageSource, dpi?: number): Promise<EncodedImage> {
+type Spare = Uint8Array<ArrayBuffer> | undefined;
+
+/** A `dpi` overrides whatever the source says, on both axes. A `spare` of the right size takes the copy of `ImageData`. */
+export async function encode(source: ImageSource, dpi?: number, spare?: Spare): Promise<EncodedImage> {
   try {
-    const image = await read(source);
+    const image = await read(source, spare);
     return dpi === undefined ? image : { ...image, dpi, dpiDown: undefined };
   } catch (cause) {
     if (cause instanceof RidgeprintError) throw cause;
@@ -54,14 +56,14 @@ export async function encode(source: ImageSource, dpi?: number): Promise<Encoded
   }
 }
 
-async function read(source: ImageSource): Promise<EncodedImage> {
+async function read(source: ImageSource, spare?: Spare): Promise<EncodedImage> {
   if (isBytes(source)) return file(source);
   if (typeof source === "string") return file(fromDataUrl(source));
   if ("arrayBuffer" in source) return file(await source.slice(0, MAX_FILE_BYTES + 1).arrayBuffer());
   if ("file" in source) return { ...resolutionOf(source), ...(await read(source.file)) };
   if ("pixels" in source)
     return { ...resolutionOf(source), ...raw(greyEncoding(source), source, source.pixels) };
-  if ("data" in source) return raw("rgba", source, source.data);
+  if ("data" in source) return raw("rgba", source, source.data, spare);
   const { data, width, height } = await draw(source);
   return { encoding: "rgba", bytes: new Uint8Array(data.buffer), width, height };
 }
@@ -89,6 +91,7 @@ function raw(
   encoding: keyof typeof BYTES_PER_PIXEL,
   { width, height }: { width: number; height: number },
   pixels: Bytes,
+  spare?: Spare,
 ): EncodedImage {
   checkSize(encoding, width, height);
   const length = Math.ceil(width * BYTES_PER_PIXEL[encoding]) * height;
@@ -98,7 +101,7 @@ function raw(
     const hint = halved ? ", unless they are 4-bit ones, which need bits: 4" : "";
     throw new Error(`its pixels are not the ${String(length)} bytes of a ${image}${hint}`);
   }
-  return { encoding, bytes: copyOf(pixels), width, height };
+  return { encoding, bytes: copyOf(pixels, spare), width, height };
 }
 
 function checkSize(encoding: keyof typeof MAX_MEGAPIXELS, width: number, height: number): void {

@@ -25,6 +25,11 @@ export interface EncodedImage {
   source?: Source | undefined;
 }
 
+export interface Assessed {
+  assessment: Assessment;
+  spare: Uint8Array<ArrayBuffer>;
+}
+
 /** What carries the pixels of a template's second view to those of its aligned picture. Only Rust reads it. */
 export type SecondPose = object;
 
@@ -103,7 +108,8 @@ export interface Methods {
   addDecoders(module: WebAssembly.Module): void;
 
   decode(image: EncodedImage): GreyImage;
-  assess(model: string, frame: EncodedImage): Promise<Assessment>;
+  /** The frame's buffer moves back, erased, to hold the next one. */
+  assess(model: string, frame: EncodedImage): Promise<Assessed>;
   analyse(model: string, image: EncodedImage): Promise<Stages>;
   extract(model: string, image: EncodedImage): Promise<Uint8Array>;
   fingers(model: string, image: EncodedImage): Promise<FingerPrints[]>;

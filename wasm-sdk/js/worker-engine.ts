@@ -1,6 +1,6 @@
 import { platform } from "#platform";
 import { abortable, throwIfAborted } from "./abort.js";
-import type { Bytes } from "./bytes.js";
+import type { Bytes, Octets } from "./bytes.js";
 import type { Connection } from "./connection.js";
 import type { Engine } from "./engine.js";
 import { misuse, RidgeprintError } from "./errors.js";
@@ -28,6 +28,8 @@ export class WorkerEngine implements Engine {
   readonly #connection: Connection;
   readonly #isShipped: boolean;
   #comparer: PageComparer | undefined;
+  /** New memory for each frame would take longer than assessing it. */
+  #spare: WeakRef<Octets> | undefined;
 
   constructor(connection: Connection, model: string, comparer: PageComparer, isShipped: boolean) {
     this.#isShipped = isShipped;
@@ -57,13 +59,12 @@ export class WorkerEngine implements Engine {
 
   async assess(frame: ImageSource, options?: CallOptions): Promise<Assessment> {
     const { signal } = checked(options);
-    const [image] = await abortable(
-      Promise.all([encode(frame), this.#connection.addFinder(this.model)]),
-      signal,
-    );
     const [connection, model] = [this.#connection, this.model];
-    // Copying a frame again would take longer than assessing it. A file may have to be sent twice.
-    return reading({ connection, model, signal }, image, (image) =>
+    const encoding = encode(frame, undefined, this.#spare?.deref());
+    this.#spare = undefined;
+    const [image] = await abortable(Promise.all([encoding, connection.addFinder(model)]), signal);
+    // Pixels move to the worker. A file may have to be sent twice.
+    const { assessment, spare } = await reading({ connection, model, signal }, image, (image) =>
       connection.call(
         "assess",
         [model, image],
@@ -71,6 +72,8 @@ export class WorkerEngine implements Engine {
         image.encoding === "file" ? [] : [image.bytes.buffer],
       ),
     );
+    this.#spare = new WeakRef(spare);
+    return assessment;
   }
 
   async decode(image: ImageSource, options?: CallOptions): Promise<GreyImage> {

@@ -22,7 +22,10 @@ export const methods: Methods = {
   addFinder,
   addDecoders,
   decode: (image) => Engine.decode(image) as GreyImage,
-  assess: async (model, frame) => (await engineOf(model)).assess(frame) as Assessment,
+  assess: async (model, frame) => ({
+    assessment: (await engineOf(model)).assess(frame) as Assessment,
+    spare: frame.bytes.fill(0),
+  }),
   analyse: async (model, image) => (await engineOf(model)).analyse(image) as Promise<Stages>,
   extract: async (model, image) => (await engineOf(model)).extract(image) as Promise<Uint8Array>,
   fingers: async (model, image) => (await engineOf(model)).fingers(image) as Promise<FingerPrints[]>,

@@ -1,7 +1,7 @@
 // The worker's side: requests in, one at a time, and replies out.
 
 import { describe, type Failure, RidgeprintError } from "../errors.js";
-import { type Methods, movable, type Reply, type Request } from "../protocol.js";
+import { type Assessed, type Methods, movable, type Reply, type Request } from "../protocol.js";
 import { closeGalleries } from "./galleries.js";
 import { methods } from "./methods.js";
 import { state } from "./state.js";
@@ -36,7 +36,8 @@ export class Service {
     this.#serving = id;
     try {
       const perform = (methods as Record<keyof Methods, unknown>)[method] as (...args: unknown[]) => unknown;
-      this.#post({ id, result: await perform(...args) }, []);
+      const result = await perform(...args);
+      this.#post({ id, result }, method === "assess" ? [(result as Assessed).spare.buffer] : []);
     } catch (thrown) {
       if (!isFailure(thrown)) this.crash(describe(thrown));
       else if (thrown.code === "device-failed") this.crash(thrown.message);
