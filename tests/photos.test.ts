@@ -48,7 +48,7 @@ describe("the command", () => {
 
   test("refuses the back of a hand, and does as --source says", () => {
     refuses(["compare", back, hand], /1_1\.jpg: .*show the fingertips/);
-    refuses(["compare", hand, ownPrint, "--source", "photo"], /2_1\.png: .*show the fingertips/);
+    refuses(["compare", hand, ownPrint, "--source", "contact"], /1_1\.jpg: .*on the reader/);
     refuses(["compare", hand, again, "--source", "camera"], /contact.*slap.*photo/);
   });
 
@@ -146,7 +146,7 @@ describe("the package", () => {
         refusals: [
           await refusal(engine.extract(shrunk)),
           await refusal(engine.extract(await file("back"))),
-          await refusal(engine.extract(one, { source: "photo" })),
+          await refusal(engine.extract(shrunk, { source: "contact" })),
           await refusal(engine.extract(one, { source: "camera" })),
         ],
       };
@@ -156,9 +156,23 @@ describe("the package", () => {
     assert.deepEqual(refusals, [
       ["unusable-photo", "closer"],
       ["no-fingerprint", "show-fingertips"],
-      ["no-fingerprint", "show-fingertips"],
+      ["no-fingerprint", undefined],
       ["invalid-argument", undefined],
     ]);
+  });
+
+  test("assesses overlapping frames each as it was at its call", async () => {
+    const page = await openWithEngine();
+    const verdicts = await page.evaluate(async () => {
+      const context = new OffscreenCanvas(1512, 2016).getContext("2d");
+      context.drawImage(await createImageBitmap(await file("hand")), 0, 0);
+      const frame = context.getImageData(0, 0, 1512, 2016);
+      const calls = [await engine.assess(frame), engine.assess(frame), engine.assess(frame)];
+      frame.data.fill(0);
+      calls.push(engine.assess(frame));
+      return (await Promise.all(calls)).map(({ usable }) => usable);
+    });
+    assert.deepEqual(verdicts, [true, true, true, false]);
   });
 
   test("keeps a hand in a vault, its export and a gallery", async () => {

@@ -10,6 +10,8 @@ use crate::{Error, Image, Result, Template};
 
 /// A finger of less quality than this is left out, as it would be at enrolment.
 const LEAST_QUALITY: u8 = 10;
+/// A photo whose fingers' qualities sum to less than this is refused. Noise on bare skin reaches 15.
+const LEAST_TOTAL_QUALITY: u32 = 20;
 /// A photo's fingers need no advice if their qualities sum to this.
 const GOOD_QUALITY: u32 = 35;
 
@@ -24,7 +26,9 @@ impl DenseExtractor {
         let fingertips: Vec<Fingertip> = pads.iter().map(Pad::fingertip).collect();
         let fault = || likeliest_fault(&picture, &fingertips);
         let quality: u32 = fingers.iter().flatten().map(|finger| u32::from(finger.template.quality())).sum();
-        let hand = Analysis::of_hand(fingers).ok_or_else(|| Error::UnusablePhoto(fault()))?;
+        let hand = Analysis::of_hand(fingers)
+            .filter(|_| quality >= LEAST_TOTAL_QUALITY)
+            .ok_or_else(|| Error::UnusablePhoto(fault()))?;
         let photo_advice = (quality < GOOD_QUALITY).then(fault);
         Ok(Analysis { fingertips, photo_advice, ..hand })
     }

@@ -56,10 +56,15 @@ impl Extractor {
         }
         let Sighting { pads, survey } = sight(&picture, finder()?);
         let advice = match pads {
-            Ok(pads) => return self.dense.extract_photo(image, &pads).await,
+            Ok(pads) => match self.dense.extract_photo(image, &pads).await {
+                Err(Error::UnusablePhoto(advice)) => advice,
+                result => return result,
+            },
             Err(advice) => advice,
         };
-        if survey.skin_share >= PHOTO_SKIN_SHARE || advice == PhotoAdvice::OneHand {
+        // The finder may take a print in warm colours for skin.
+        let is_inked = picture.width * picture.height < CAMERA_PIXELS && picture.has_ink();
+        if survey.skin_share >= PHOTO_SKIN_SHARE && !is_inked || advice == PhotoAdvice::OneHand {
             return Err(Error::UnusablePhoto(advice));
         }
         let scan = match refusal {
@@ -70,9 +75,11 @@ impl Extractor {
         };
         match scan {
             // The ridges on a finger are the mirror image of its print, and would silently match nobody.
-            Ok(print) if survey.skin.logit(print.middle) < 0.0 => Ok(print),
-            Err(Error::BlankImage) if advice != PhotoAdvice::MoreLight && is_tint() => Err(Error::BlankImage),
-            Err(error) if shows_a_print(&error) => Err(error),
+            Ok(print) if is_inked || survey.skin.logit(print.middle) < 0.0 => Ok(print),
+            Err(Error::BlankImage) if advice == PhotoAdvice::ShowFingertips && is_tint() => {
+                Err(Error::BlankImage)
+            }
+            Err(error) if shows_a_print(&error) && survey.skin_share < PHOTO_SKIN_SHARE => Err(error),
             _ => Err(Error::UnusablePhoto(advice)),
         }
     }

@@ -3,6 +3,7 @@
 use ridgeprint_core::PhotoAdvice;
 use serde::Serialize;
 
+use super::finder::{Candidate, WHOLE_SUPPORT};
 use super::hand::one_hand;
 use super::spectrum::wave_at;
 use super::{Finder, Fingertip, Grid, Picture};
@@ -13,6 +14,8 @@ use crate::geometry::Point;
 pub(super) const LEAST_RADIUS: f32 = 45.0;
 const SMALL_RADIUS: f32 = 55.0;
 const AMPLE_RADIUS: f32 = 75.0;
+/// As a share of the picture's shorter side.
+const STRAY_RADIUS: f32 = 0.07;
 /// The mean level of a dark pad or picture, and the level at which a pixel is washed out.
 const DARK_LEVEL: f32 = 0.16;
 const WASHED_OUT_LEVEL: f32 = 0.95;
@@ -43,7 +46,8 @@ impl Assessment {
     /// Its cost hardly depends on the picture's size.
     #[doc(hidden)]
     pub fn of(picture: &Picture, finder: &Finder) -> Self {
-        let fingertips = match one_hand(&finder.survey(picture).candidates(), picture) {
+        let candidates = finder.survey(picture).candidates();
+        let fingertips = match one_hand(&candidates, picture) {
             Ok(fingertips) => fingertips,
             Err(advice) => return Self { advice: Some(advice), sharpness: 0.0, fingertips: Vec::new() },
         };
@@ -53,11 +57,12 @@ impl Assessment {
         });
         let sharpness = mean(windows);
         let will_do = sharpness >= LEAST_SHARPNESS && mean_radius(&fingertips) >= SMALL_RADIUS;
-        Self { advice: (!will_do).then(|| likeliest_fault(picture, &fingertips)), sharpness, fingertips }
+        let advice = (!will_do).then(|| without_ridges(picture, &fingertips, &candidates));
+        Self { advice, sharpness, fingertips }
     }
 }
 
-fn mean(values: impl Iterator<Item = f32>) -> f32 {
+pub(super) fn mean(values: impl Iterator<Item = f32>) -> f32 {
     let (count, sum) = values.fold((0.0, 0.0), |(count, sum), value| (count + 1.0, sum + value));
     sum / f32::max(count, 1.0)
 }
@@ -79,6 +84,19 @@ fn levels(picture: &Picture, grid: Grid) -> impl Iterator<Item = f32> + use<> {
 pub fn without_a_hand(picture: &Picture) -> PhotoAdvice {
     let is_black = levels(picture, picture.overview(32 * 32)).all(|level| level < DARK_LEVEL);
     if is_black { PhotoAdvice::MoreLight } else { PhotoAdvice::ShowFingertips }
+}
+
+/// The advice for `fingertips` that show no ridges. Beside a nail, they are likelier knuckles than blurred pads,
+/// and a small one alone is likelier some other thing.
+pub fn without_ridges(picture: &Picture, fingertips: &[Fingertip], found: &[Candidate]) -> PhotoAdvice {
+    let is_nail = |found: &Candidate| found.back > WHOLE_SUPPORT && !fingertips.contains(&found.fingertip);
+    let is_stray =
+        matches!(fingertips, [lone] if lone.radius < STRAY_RADIUS * picture.width.min(picture.height) as f32);
+    if is_stray || found.iter().any(is_nail) {
+        PhotoAdvice::ShowFingertips
+    } else {
+        likeliest_fault(picture, fingertips)
+    }
 }
 
 /// Why the ridges of these `fingertips` are unclear.

@@ -38,7 +38,7 @@ pub fn sight(picture: &Picture, finder: &Finder) -> Sighting {
     let mut pads = pads_in(picture, finder, &survey);
     if matches!(pads, Err(PhotoAdvice::ShowFingertips)) && picture.width.min(picture.height) >= LARGE_SIDE {
         let distant = pads_in(picture, finder, &finder.distant_survey(picture));
-        pads = distant.ok().filter(|pads| pads.iter().any(Pad::is_large_enough)).map_or(pads, Ok);
+        pads = distant.or(pads);
     }
     Sighting { pads, survey }
 }
@@ -50,5 +50,10 @@ fn pads_in(picture: &Picture, finder: &Finder, survey: &Survey) -> Result<Vec<Pa
         let index = close_ups.iter().position(|close_up| close_up.candidate.fingertip == fingertip)?;
         Some(Pad::new(picture, close_ups.swap_remove(index)))
     };
-    Ok(hand::one_hand(&candidates, picture)?.into_iter().filter_map(pad).collect())
+    let fingertips = hand::one_hand(&candidates, picture)?;
+    let pads: Vec<Pad> = fingertips.iter().copied().filter_map(pad).collect();
+    match pads.iter().any(Pad::shows_ridges) {
+        true => Ok(pads),
+        false => Err(assessment::without_ridges(picture, &fingertips, &candidates)),
+    }
 }

@@ -1,6 +1,6 @@
 //! A fingertip as the network expects a print: upright, flat, at one scale and of even contrast.
 
-use super::assessment::LEAST_RADIUS;
+use super::assessment::{LEAST_RADIUS, mean};
 use super::finder::CloseUp;
 use super::spectrum::{Wave, wave_at};
 use super::unrolling::Patch;
@@ -16,6 +16,8 @@ const RIDGES_PER_INCH: f32 = 54.0;
 const OWN_SHARE: f32 = 0.5;
 /// How many clear windows the typical count weighs as much as.
 const PRIOR_WINDOWS: f32 = 0.3;
+/// The mean clarity of a pad's windows. In noise it is about 0.03, and in a usable photo 0.15 or more.
+const LEAST_CLARITY: f32 = 0.08;
 /// The flat skin that is read, in radii: from the tip to the first crease of a long finger.
 const FIRST_CORNER: Point = Point::new(-1.12, -1.6);
 const LAST_CORNER: Point = Point::new(1.12, 1.9);
@@ -64,6 +66,11 @@ impl Pad {
         let excess: f32 =
             self.waves.iter().map(|wave| weight(wave) * libm::logf(wave.ridges / TYPICAL_RIDGES)).sum();
         TYPICAL_RIDGES * libm::expf(OWN_SHARE * excess / total)
+    }
+
+    /// Whether its windows hold more than noise.
+    pub fn shows_ridges(&self) -> bool {
+        self.is_large_enough() && mean(self.waves.iter().map(|wave| wave.clarity)) >= LEAST_CLARITY
     }
 
     /// Whether the picture has pixels enough for its ridges.

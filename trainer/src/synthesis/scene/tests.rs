@@ -121,7 +121,7 @@ fn a_photo_of_a_room_is_refused() {
         let rgba = bytes.chunks(3).flat_map(|rgb| [rgb[0], rgb[1], rgb[2], 255]).collect();
         let refusal =
             ENGINE.extract(&Image::from_rgba(400, 300, rgba, Default::default()).unwrap()).unwrap_err();
-        assert_eq!(refusal.code(), "no-fingerprint");
+        assert!(matches!(refusal, Error::UnusablePhoto(_)), "{refusal}");
     }
 }
 
