@@ -46,8 +46,7 @@ export class Optics {
   #apply(): void {
     const advanced = [...(this.#abilities.torch ? [{ torch: this.#isLit }] : []), ...this.#focus()];
     // A camera that refuses is still worth trying as it is.
-    if (advanced.length > 0)
-      this.#track.applyConstraints({ advanced } as MediaTrackConstraints).catch(() => undefined);
+    if (advanced.length > 0) this.#track.applyConstraints({ advanced }).catch(() => undefined);
   }
 
   #focus(): object[] {
