@@ -162,8 +162,8 @@ export function behavesAsAGallery({ newGallery, exists, damageEntry, changeModel
   });
 
   for (const [part, place] of [
-    ["calibration", (bytes) => bytes.indexOf("51.0]]")],
-    ["weights", (bytes) => bytes.indexOf("51.0]]") + 500_000],
+    ["calibration", (bytes) => bytes.indexOf("37.0]")],
+    ["weights", (bytes) => bytes.indexOf("37.0]") + 500_000],
   ]) {
     test(`gives no score from a model with changed ${part}, and is mended from the model's file`, () => {
       const gallery = newGallery();

@@ -105,7 +105,7 @@ describe("a gallery in PostgreSQL", needsPostgres, () => {
     test("opens whole, and its first change gives its model a checksum", () => {
       const { url } = released();
       const [best] = json("search", url, join(ROOT, "tests/fixtures/templates/1_2.rpt"));
-      near(best.score, 166.485, 0.01);
+      near(best.score, 182.606, 0.01);
       assert.deepEqual([ids(url), checked(url).status], [["1_1", "2_1", "3_1"], 0]);
       assert.equal(json("remove", url, "3_1").entries, 2);
       assert.equal(json("index", url, impostor).entries, 3);

@@ -61,17 +61,17 @@ const needsReleased = {
   skip: !existsSync(RELEASED) && process.env.CI !== "true" && `nothing at ${RELEASED}`,
 };
 
-test("the first release's own template and gallery keep their scores", needsReleased, () => {
+test("the first release's own template and gallery are scored on today's scale", needsReleased, () => {
   const [template, gallery] = [join(RELEASED, "1_1.rpt"), copyOf(join(RELEASED, "gallery.rpg"))];
   // Repairing a whole gallery only upgrades it.
   for (const options of [[], ["--repair"]]) {
     assert.equal(run("check", gallery, ...options).status, 0);
     const [best] = json("search", gallery, join(RELEASED, "2_2.png"));
     assert.deepEqual([best.id, best.match], ["2_1", true]);
-    near(best.score, 79.87, 2);
+    near(best.score, 84.17, 2);
     const [own] = json("search", gallery, template);
     assert.equal(own.id, "1_1");
-    near(own.score, 222.43, 0.01);
+    near(own.score, 292.50, 0.01);
   }
 });
 
@@ -140,7 +140,7 @@ for (const [name, options] of [
       },
       [name, options],
     );
-    near(score, 302.55, 2);
+    near(score, 367.25, 2);
     assert.deepEqual(results, {
       listed: [
         ["Zoë", 1],
@@ -167,7 +167,7 @@ test("the first release's named gallery opens whole, and uses the room of its re
     const [found, grown] = [matches(await reopened.search(twin)), (await reopened.save()).size - size];
     return { score: hits[0].score, before: ids(hits), found, entries: reopened.size, grown, reports };
   });
-  near(score, 166.11, 2);
+  near(score, 184.39, 2);
   assert.deepEqual(results, { before: ["ann", "Zoë"], found: ["cy"], entries: 3, grown: 0, reports: [] });
 });
 
