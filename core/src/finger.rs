@@ -15,8 +15,7 @@ const LEAST_TOTAL_QUALITY: u32 = 50;
 /// The same for the first model, whose qualities run lower. Photos and records, for which it has not been
 /// measured, are given this too.
 const LENIENT_TOTAL_QUALITY: u32 = 30;
-const FIRST_MODEL: ModelId = ModelId(0x1b16ad7362e27fd51398b2c8cd9fb9b3_u128.to_be_bytes());
-/// One impostor in 100. At the usual 40, a tenth of genuine pairs would be turned away.
+/// One impostor in 100. At the usual 40, touches that share little skin would be turned away.
 const LINKING_SCORE: f32 = 20.0;
 
 /// One or more impressions of one finger, or of one hand, under a name.
@@ -49,8 +48,8 @@ impl Finger {
         }
         let total =
             impressions.iter().flat_map(Template::each_finger).map(|one| u32::from(one.quality())).sum();
-        let is_strict =
-            comparer.model() != FIRST_MODEL && touches.iter().all(|touch| touch.source() == Source::Contact);
+        let is_strict = comparer.model() != ModelId::FIRST
+            && touches.iter().all(|touch| touch.source() == Source::Contact);
         let needed = if is_strict { LEAST_TOTAL_QUALITY } else { LENIENT_TOTAL_QUALITY };
         if total < needed {
             let touch = (0..touches.len()).min_by_key(|&touch| touches[touch].quality()).unwrap_or(0);

@@ -199,6 +199,11 @@ impl Snapshot {
                 None => return Ok(None),
             }
         }
+        // A later commit may have put another version of this person in the same slots.
+        if rows.iter().any(Option::is_none) && !header.is_current(storage)? {
+            self.overtaken.store(true, Ordering::Relaxed);
+            return Ok(None);
+        }
         Ok((!slots.is_empty()).then(|| Read::of(rows)))
     }
 

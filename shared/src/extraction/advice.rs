@@ -3,11 +3,13 @@
 use serde::Serialize;
 
 use super::Analysis;
-use crate::PhotoAdvice;
 use crate::geometry::Point;
+use crate::{ModelId, PhotoAdvice};
 
-/// Prints of at least this quality need no advice.
-const GOOD_QUALITY: u8 = 35;
+/// Prints of at least this quality need no advice. The first model's qualities run lower, and the same
+/// share of prints lies under its bar.
+const GOOD_QUALITY: u8 = 55;
+const FIRST_GOOD_QUALITY: u8 = 35;
 /// Fewer cells than this is a fingertip or a sliver: about 10 mm square.
 const SMALL_CELLS: usize = 150;
 /// The finger's centre should keep this share of the image's side from its edge.
@@ -55,7 +57,8 @@ impl Analysis {
         if !self.fingertips.is_empty() {
             return self.photo_advice.map(Advice::Photo);
         }
-        if self.template.quality() >= GOOD_QUALITY {
+        let good = if self.template.model() == ModelId::FIRST { FIRST_GOOD_QUALITY } else { GOOD_QUALITY };
+        if self.template.quality() >= good {
             return None;
         }
         let near_edge = |point: Point, share: f32| {

@@ -2,9 +2,9 @@
 //! with the scale that it had then.
 
 use super::Model;
+use crate::ModelId;
 use crate::matching::Calibration;
 
-const ID: &str = "1b16ad7362e27fd51398b2c8cd9fb9b3";
 /// The last knot of that scale. A copy that has another was calibrated by its owner.
 const RELEASED_KNOT: [f32; 2] = [0.6829689, 51.0];
 
@@ -13,7 +13,11 @@ impl Model {
     #[cfg(feature = "shipped-model")]
     pub fn released(id: &str) -> Option<Self> {
         let first = || Self::from_bytes(include_bytes!("../../models/first.safetensors"));
-        let model = if id == ID { first().expect("the first model is valid") } else { Self::shipped() };
+        let model = if id == ModelId::FIRST.to_string() {
+            first().expect("the first model is valid")
+        } else {
+            Self::shipped()
+        };
         (model.id.to_string() == id).then_some(model)
     }
 
@@ -21,7 +25,7 @@ impl Model {
     #[doc(hidden)]
     pub fn calibration(&self) -> Calibration {
         let stored = &self.description.calibration;
-        if self.id.to_string() != ID || stored.curve().knots().last() != Some(&RELEASED_KNOT) {
+        if self.id != ModelId::FIRST || stored.curve().knots().last() != Some(&RELEASED_KNOT) {
             return stored.clone();
         }
         serde_json::from_str(include_str!("../../models/first-scales.json"))

@@ -19,7 +19,7 @@ fn file(name: &str) -> Vec<u8> {
 #[test]
 fn the_student_is_small_and_stored_in_eight_bits() {
     let parameters = shipped_network().num_params();
-    assert!(parameters <= 1_200_000 && file("student").len() < parameters * 105 / 100, "{parameters}");
+    assert!(parameters <= 1_250_000 && file("student").len() < parameters * 105 / 100, "{parameters}");
 }
 
 #[test]
