@@ -55,7 +55,7 @@ export async function serve(store, { args = [], env = {}, through = [] } = {}) {
     log: () => log,
     /** Resolves to its exit status. */
     async stop(signal = "SIGTERM") {
-      server.ref();
+      for (const handle of [server, server.stdout, server.stderr]) handle.ref();
       server.kill(signal);
       return (await ended)[0];
     },
