@@ -136,13 +136,27 @@ describe("choosing a backend", () => {
   test("for a paper model it takes a hardware adapter, and passes over a software one", async () => {
     assert.deepEqual(await auto(await withAdapter({ vendor: "nvidia" }), paper), ["webgpu", ["webgpu.wasm"]]);
     for (const info of [{ isFallbackAdapter: true }, { description: "llvmpipe (LLVM 15)" }])
-      assert.deepEqual(await auto(await withAdapter(info), paper), ["cpu", ["cpu.wasm"]]);
+      assert.deepEqual(await auto(await withAdapter(info), paper), ["cpu", ["webgpu.wasm"]]);
   });
 
   test("auto falls back to the CPU when WebGPU does not start", async () => {
     const page = await withAdapter({ vendor: "nvidia" });
-    await page.route("**/webgpu.wasm", (route) => route.fulfill({ status: 404 }));
-    assert.deepEqual(await auto(page, paper), ["cpu", ["webgpu.wasm", "cpu.wasm"]]);
+    await page.route("**/webgpu.wasm", (route) => route.fulfill({ status: 404 }), { times: 1 });
+    assert.deepEqual(await auto(page, paper), ["cpu", ["webgpu.wasm", "webgpu.wasm"]]);
+  });
+
+  test("an engine on the CPU's small module opens a gallery of a paper model, in a page and in Node", async () => {
+    const gallery = join(site, "paper.rpg");
+    json("index", gallery, sample("1_1"), sample("3_1"), "--model", join(site, paper));
+    const use = async ([file, print]) => {
+      const engine = await (globalThis.sdk ?? (await import("ridgeprint"))).createEngine();
+      const before = await engine.extract(new Uint8Array(print));
+      const [best] = await (await engine.openGallery(new Uint8Array(file))).search(new Uint8Array(print));
+      return [best.id, (await engine.compare(before, new Uint8Array(print))).match, engine.backend];
+    };
+    const files = [gallery, sample("3_1")].map((path) => [...readFileSync(path)]);
+    assert.deepEqual(await use(files), ["3_1", true, "cpu"]);
+    assert.deepEqual(await (await open()).evaluate(use, files), ["3_1", true, "cpu"]);
   });
 
   test("without WebGPU, auto works and asking for it says why not", async () => {
@@ -297,7 +311,7 @@ describe("the engine", () => {
         shortPixels: () => engine.extract({ width: 300, height: 300, pixels: new Uint8Array(10) }),
         hugePixels: () => engine.extract({ width: 1e5, height: 1e5, pixels: new Uint8Array(10) }),
         dpi: () => engine.extract(print, { dpi: 72 }),
-        images: () => engine.compare(print, print),
+        numbers: () => engine.compare(1, 2),
         damaged: async () => sdk.Template.fromBytes(damaged),
         model: () => sdk.createEngine({ model: print }),
         assets: () => sdk.createEngine({ model: "missing.safetensors" }),
@@ -314,7 +328,7 @@ describe("the engine", () => {
       shortPixels: "invalid-argument",
       hugePixels: "image-too-large",
       dpi: "invalid-dpi",
-      images: "invalid-argument",
+      numbers: "invalid-argument",
       damaged: "invalid-template",
       model: "invalid-model",
       assets: "asset-unavailable",

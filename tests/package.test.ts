@@ -39,7 +39,7 @@ test("a CommonJS script can require the package, and search a gallery", () => {
 
 test("the types accept that example and reject a misuse", () => {
   app.write("main.ts", quickStart);
-  app.write("misuse.ts", `${quickStart}await engine.compare(a, "b");`);
+  app.write("misuse.ts", `${quickStart}await engine.compare(a, 5);`);
   const options = ["--noEmit", "--strict", "--module", "nodenext", "--types", "node", "--typeRoots"];
   const tsc = [join(ROOT, "node_modules/.bin/tsc"), ...options, join(ROOT, "node_modules/@types")];
   assert.throws(
