@@ -16,6 +16,11 @@ const FAINTEST_SHARE: f32 = 0.3;
 /// The touch's contrast is what this many reliable cells reach, so that dirt and lettering do not set it.
 const TOUCH_CELLS: usize = 30;
 const RELIABLE: f32 = 0.15;
+/// A touch may be too small for that. It then shows as a few cells with twice the contrast of most,
+/// where most have no more than residue can: a fifth of black to white, and some noise.
+const SLIVER_CELLS: usize = 4;
+const RESIDUE_CONTRAST: f32 = 0.22;
+const MOST: f32 = 0.6;
 
 /// A finger that is on the reader.
 pub struct Touch<'a> {
@@ -23,6 +28,8 @@ pub struct Touch<'a> {
     grey: &'a Plane,
     /// From its ridges to its valleys, where black to white is 1.
     pub contrast: f32,
+    /// That of the faintest cell which is not residue.
+    least_contrast: f32,
 }
 
 impl<'a> Touch<'a> {
@@ -38,15 +45,23 @@ impl<'a> Touch<'a> {
         let reliable = cells.iter().zip(contrasts.clone()).filter(|(cell, _)| cell.reliability() >= RELIABLE);
         let contrast = nth_highest(reliable.map(|(_, contrast)| contrast), TOUCH_CELLS)
             .or_else(|| nth_highest(contrasts.clone(), cells.len() / 2))?;
-        let touched = contrasts.filter(|&own| own >= FAINTEST_SHARE * contrast).count();
-        (lightest - darkest >= LEAST_SPAN && touched >= FEWEST_CELLS).then_some(Self { grey, contrast })
+        let faint = (nth_highest(contrasts.clone(), SLIVER_CELLS)? / 2.0).min(RESIDUE_CONTRAST);
+        let is_a_sliver =
+            contrasts.clone().filter(|&own| own < faint).count() as f32 >= MOST * cells.len() as f32;
+        let least_contrast = (FAINTEST_SHARE * contrast).max(if is_a_sliver { faint } else { 0.0 });
+        let touched = contrasts.filter(|&own| own >= least_contrast).count();
+        (lightest - darkest >= LEAST_SPAN && touched >= FEWEST_CELLS).then_some(Self {
+            grey,
+            contrast,
+            least_contrast,
+        })
     }
 
     /// Leaves `view` with the cells that this finger is touching.
     pub fn remove_residue(&self, View { cells, window, .. }: &mut View) {
         cells.retain(|cell| {
             let [dark, light] = extremes(window.to_input(cell.pixel()), self.grey);
-            light - dark >= FAINTEST_SHARE * self.contrast
+            light - dark >= self.least_contrast
         });
     }
 }
