@@ -8,11 +8,11 @@ import { needsPostgres, startPostgres } from "./postgres.ts";
 import { openWithEngine, site } from "./sdk-page.ts";
 import { DATA, evaluationSets, json, needsData, refuses, scratch } from "./support.ts";
 
-/** Two hands, of fingers 1 to 4 and 5 to 8, and the back of the first. */
+/** Two hands, of fingers 1 to 4 and 5 to 8, and the back of a third. */
 const [hands, backs] = [scratch(), scratch()];
-const synth = ["synth", "--sensor", "optical", "--seed", 77];
-json(...synth, "-o", hands, "--fingers", 8, "--impressions", 2, "--photos", "hand");
-json(...synth, "-o", backs, "--fingers", 1, "--impressions", 1, "--photos", "back");
+const synth = ["synth", "--sensor", "optical", "--seed"];
+json(...synth, 77, "-o", hands, "--fingers", 8, "--impressions", 2, "--photos", "hand");
+json(...synth, 5, "-o", backs, "--fingers", 1, "--impressions", 1, "--photos", "back");
 const [hand, again, impostor] = ["1_1", "1_2", "2_1"].map((name) => join(hands, "photos", `${name}.jpg`));
 const [back, ownPrint] = [join(backs, "photos/1_1.jpg"), join(hands, "2_1.png")];
 for (const [name, path] of Object.entries({ hand, again, impostor, back, ownPrint }))
