@@ -7,7 +7,7 @@ use ridgeprint_core::matching::Measure;
 use ridgeprint_core::minutiae::{is_record, read_record};
 use ridgeprint_core::{Comparer, GalleryFile, ModelId, Result, Template, Threshold, WritableStore};
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| _ = parse(bytes));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| drop(parse(bytes)));
 
 fn parse(bytes: &[u8]) -> Result<()> {
     if is_record(bytes) {
