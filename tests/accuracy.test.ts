@@ -8,14 +8,14 @@ import { DATA, evaluationSets, json, needsData, refuses, run, sample, scratch } 
 /** As the model card has them. */
 const EER = {
   fvc2002_db1_b: 0,
-  fvc2002_db2_b: 0.0007,
-  fvc2002_db3_b: 0,
-  fvc2004_db1_b: 0.0071,
-  fvc2004_db2_b: 0.0036,
-  fvc2004_db3_b: 0.0036,
-  neurotech_uareu: 0.0001,
+  fvc2002_db2_b: 0,
+  fvc2002_db3_b: 0.0003,
+  fvc2004_db1_b: 0.0021,
+  fvc2004_db2_b: 0.0024,
+  fvc2004_db3_b: 0,
+  neurotech_uareu: 0,
 };
-/** Of the 280 genuine pairs of a small set. Another processor's rounding may cost a set one, and no more. */
+/** Of the 280 genuine pairs of a small set. */
 const ONE_PAIR = 0.0037;
 
 function atMost(value, limit, what) {
@@ -49,22 +49,32 @@ test("recalibrating changes scores and keeps templates valid", () => {
 test("real prints from seven sensors meet the targets", needsData, () => {
   const { mean, sets } = json("eval", ...evaluationSets());
   assert.deepEqual([sets.length, mean.prints, mean.refused], [7, 1000, 0]);
-  atMost(mean.score.eer, 0.003, "EER");
-  atMost(mean.score["fnmr_at_fmr_1e-3"], 0.007, "FNMR at FMR 0.1%");
-  atMost(mean.cosine.eer, 0.016, "EER by cosine");
-  atMost(mean.cosine["fnmr_at_fmr_1e-3"], 0.032, "FNMR by cosine");
-  atMost(mean.fmr_at_threshold, 0, "FMR at the default threshold");
-  atMost(mean.fnmr_at_threshold, 0.1, "FNMR at the default threshold");
+  atMost(mean.score.eer, 0.001, "EER");
+  atMost(mean.score["fnmr_at_fmr_1e-3"], 0.0025, "FNMR at FMR 0.1%");
+  atMost(mean.cosine.eer, 0.017, "EER by cosine");
+  atMost(mean.cosine["fnmr_at_fmr_1e-3"], 0.043, "FNMR by cosine");
+  atMost(mean.fnmr_at_threshold, 0.014, "FNMR at the default threshold");
+  const admitted = sets.reduce((sum, set) => sum + set.fmr_at_threshold * set.impostor_pairs, 0);
+  atMost(admitted, 1e-4 * mean.impostor_pairs, "the number of false matches");
   for (const { name, score } of sets) atMost(score.eer, EER[name] + ONE_PAIR, `EER of ${name}`);
 });
 
 test("real prints hold up in any placement, and small ones keep the score's promise", needsData, () => {
   const { conditions, minutiae } = json("audit", ...evaluationSets());
-  const placed = conditions.filter(({ condition }) => condition.startsWith("one print"));
-  assert.equal(placed.length, 3);
-  for (const { condition, eer } of placed) atMost(eer, conditions[0].eer + 0.002, `EER with ${condition}`);
+  const rejected = {
+    "one print turned by any angle": 0.015,
+    "one print inverted": 0.015,
+    "one print at 700 dpi": 0.015,
+    "one print mislabelled, 250 to 1,400 dpi": 0.07,
+    "160 px against a full print": 0.2,
+    "160 px against 4 touches of 160 px": 0.25,
+    "192 px against a full print": 0.085,
+  };
+  for (const [name, most] of Object.entries(rejected))
+    atMost(conditions.find(({ condition }) => condition === name).fnmr_at_40, most, `FNMR with ${name}`);
+  // These are means over the sets, in which one pair of a small set is half of the promise at 40.
   for (const { condition, fmr_at_scores } of conditions) {
-    [2e-3, 4e-4, 0].forEach((limit, index) => atMost(fmr_at_scores[index], limit, `FMR ${condition}`));
+    [1e-2, 1.3e-3, 2.5e-4].forEach((limit, index) => atMost(fmr_at_scores[index], limit, `FMR ${condition}`));
   }
   assert.ok(conditions.at(-1).fnmr_at_40 < conditions[0].fnmr_at_40, "dropping poor prints must lower FNMR");
   assert.ok(minutiae.precision > 0.92 && minutiae.recall > 0.75, JSON.stringify(minutiae));

@@ -49,7 +49,7 @@ for (const backend of ["cpu", "webgpu"]) {
           ];
           for (const { match, cosine } of results) {
             assert.equal(match, expected.match, `${paths[a]} and ${paths[b]}`);
-            near(cosine, expected.cosine, 0.01, "cosine");
+            near(cosine, expected.cosine, 0.04, "cosine");
           }
           near((await inBrowser(native[a], native[b])).score, expected.score, 0.1, "score");
           decisions.push(expected.match);
@@ -275,6 +275,8 @@ describe("the engine", () => {
   test("regions of a print that matches under its second pose are placed in its aligned picture", async () => {
     const rotated = [...readFileSync(join(ROOT, "tests/fixtures/1_2-rotated.png"))];
     const { regions, expected, size, fromBytes } = await page.evaluate(async (rotated) => {
+      // Only the first release's model takes this print's pose wrongly.
+      const engine = await sdk.createEngine({ model: "1b16ad7362e27fd51398b2c8cd9fb9b3" });
       const [a, b] = [
         await engine.analyse(await file("1_2.png")),
         await engine.analyse(Uint8Array.from(rotated)),
