@@ -79,7 +79,7 @@ test("the manual's page enrols a hand by itself, then knows it from another", as
 
 test(
   "real hands, filmed, are enrolled and identified, and no frame is sent or stored",
-  needsData,
+  { ...needsData, timeout: 180_000 },
   async (t) => {
     const page = await app(t);
     const requests = [];

@@ -32,7 +32,11 @@ test(
     await visitor.verdict("Same finger");
     await visitor.drop(".slot:nth-of-type(2)", real("102_1"));
     await visitor.verdict("No match");
-    assert.deepEqual(requests, []);
+    // The browser itself looks for a new service worker, at a time of its choosing.
+    assert.deepEqual(
+      requests.filter((url) => !url.endsWith("/offline.js")),
+      [],
+    );
   },
 );
 

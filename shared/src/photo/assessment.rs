@@ -46,7 +46,13 @@ impl Assessment {
     /// Its cost hardly depends on the picture's size.
     #[doc(hidden)]
     pub fn of(picture: &Picture, finder: &Finder) -> Self {
-        let candidates = finder.survey(picture).candidates();
+        let survey = finder.survey(picture);
+        let mut candidates = survey.candidates();
+        // Mere hints are looked at closely, as extraction would, or a usable frame would never be taken.
+        if one_hand(&candidates, picture).is_err() {
+            candidates =
+                finder.close_ups(picture, &survey).iter().map(|close_up| close_up.candidate).collect();
+        }
         let fingertips = match one_hand(&candidates, picture) {
             Ok(fingertips) => fingertips,
             Err(advice) => return Self { advice: Some(advice), sharpness: 0.0, fingertips: Vec::new() },
