@@ -71,7 +71,7 @@ test("the first release's own template and gallery are scored on today's scale",
     near(best.score, 84.17, 2);
     const [own] = json("search", gallery, template);
     assert.equal(own.id, "1_1");
-    near(own.score, 292.50, 0.01);
+    near(own.score, 292.5, 0.01);
   }
 });
 
