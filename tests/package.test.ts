@@ -45,7 +45,7 @@ test("the types accept that example and reject a misuse", () => {
   assert.throws(
     () => app.run(...tsc, "main.ts", "misuse.ts"),
     ({ stdout }) => {
-      assert.match(stdout, /^misuse.ts\S+ .* not assignable to parameter of type 'Template'.\n$/);
+      assert.match(stdout, /^misuse.ts\S+ .* not assignable to parameter of type 'Print'.\n$/);
       return true;
     },
   );

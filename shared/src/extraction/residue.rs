@@ -16,9 +16,10 @@ const FAINTEST_SHARE: f32 = 0.3;
 /// The touch's contrast is what this many reliable cells reach, so that dirt and lettering do not set it.
 const TOUCH_CELLS: usize = 30;
 const RELIABLE: f32 = 0.15;
-/// A touch may be too small for that. It then shows as a few cells with twice the contrast of most,
+/// A touch may be too small for that. It then shows as a few cells with far more contrast than most,
 /// where most have no more than residue can: a fifth of black to white, and some noise.
 const SLIVER_CELLS: usize = 4;
+const SLIVER_RATIO: f32 = 2.5;
 const RESIDUE_CONTRAST: f32 = 0.22;
 const MOST: f32 = 0.6;
 
@@ -45,7 +46,7 @@ impl<'a> Touch<'a> {
         let reliable = cells.iter().zip(contrasts.clone()).filter(|(cell, _)| cell.reliability() >= RELIABLE);
         let contrast = nth_highest(reliable.map(|(_, contrast)| contrast), TOUCH_CELLS)
             .or_else(|| nth_highest(contrasts.clone(), cells.len() / 2))?;
-        let faint = (nth_highest(contrasts.clone(), SLIVER_CELLS)? / 2.0).min(RESIDUE_CONTRAST);
+        let faint = (nth_highest(contrasts.clone(), SLIVER_CELLS)? / SLIVER_RATIO).min(RESIDUE_CONTRAST);
         let is_a_sliver =
             contrasts.clone().filter(|&own| own < faint).count() as f32 >= MOST * cells.len() as f32;
         let least_contrast = (FAINTEST_SHARE * contrast).max(if is_a_sliver { faint } else { 0.0 });
