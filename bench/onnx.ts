@@ -19,7 +19,7 @@ if (folders.length === 0) stop("usage: tsx bench/onnx.ts DIR...");
 mustExist(RUNTIME, "run `npm ci --prefix bench/onnx`");
 
 await inChromium(async ({ site, run }) => {
-  const weights = new Weights(join(DIST, "model.safetensors"));
+  const weights = new Weights(join(DIST, "model-0.1.0.safetensors"));
   site.addFolder(join(RUNTIME, "dist"), "/onnx");
   const setup = {
     runtime: "/onnx/ort.wasm.min.mjs",

@@ -3,9 +3,11 @@
 import start, { Engine } from "../../wasm-sdk/pkg/cpu/bindings.js";
 import { bytesAt } from "./prints.ts";
 
-export async function bareEngine(): Promise<{ bare: Engine; memory: WebAssembly.Memory }> {
+export async function bareEngine(
+  model = "/sdk/model.safetensors",
+): Promise<{ bare: Engine; memory: WebAssembly.Memory }> {
   const { memory } = await start({ module_or_path: "/sdk/cpu.wasm" });
-  return { bare: await Engine.load(await bytesAt("/sdk/model.safetensors"), undefined, false), memory };
+  return { bare: await Engine.load(await bytesAt(model), undefined, false), memory };
 }
 
 export function encodedFile(bytes: Uint8Array): object {

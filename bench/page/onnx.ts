@@ -44,7 +44,9 @@ export async function againstOnnx(setup: Setup, prints: LabelledPrint[]): Promis
   const options = { executionProviders: ["wasm"], graphOptimizationLevel: "all" };
   const aligner = await runtime.InferenceSession.create(setup.aligner, options);
   const describer = await runtime.InferenceSession.create(setup.describer, options);
-  const [engine, { bare }] = await Promise.all([createEngine({ backend: "cpu" }), bareEngine()]);
+  // The graph is that of the first release's network.
+  const model = "/sdk/model-0.1.0.safetensors";
+  const [engine, { bare }] = await Promise.all([createEngine({ backend: "cpu", model }), bareEngine(model)]);
   // This undoes `Analysis::aligned_pixels`, except for its clipping.
   const input = ({ width, height, pixels }: GreyImage): { image: Tensor } => ({
     image: new runtime.Tensor(
