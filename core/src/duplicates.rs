@@ -5,8 +5,8 @@ use std::num::NonZero;
 
 use serde::Serialize;
 
-use crate::enrolment::likeness;
 use crate::index::{Index, SignColumns};
+use crate::matching::likeness;
 use crate::{
     Comparer, Damage, Enrolment, Error, Result, Store, Template, Threshold, WritableStore, for_each_page,
     search,

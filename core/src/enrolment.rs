@@ -1,7 +1,5 @@
 //! What is kept of a person: up to ten named fingers.
 
-use std::cmp::Ordering;
-
 use crate::matching::bonferroni_correction;
 use crate::{Comparer, Comparison, Error, Finger, ModelId, Result, Template, Threshold, renewal};
 
@@ -93,11 +91,6 @@ impl Enrolment {
         let score = (best.score - bonferroni_correction(self.fingers.len())).max(0.0);
         Ok((&self.fingers[place], Comparison { is_match: score >= threshold.score(), score, ..best }))
     }
-}
-
-/// By score, and then by cosine.
-pub(crate) fn likeness(a: &Comparison, b: &Comparison) -> Ordering {
-    a.score.total_cmp(&b.score).then(a.cosine.total_cmp(&b.cosine))
 }
 
 impl From<Finger> for Enrolment {

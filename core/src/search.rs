@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use serde::Serialize;
 
-use crate::enrolment::likeness;
+use crate::matching::likeness;
 use crate::{Comparer, Comparison, Damage, Enrolment, Error, Result, Shortlist, Store, Template, Threshold};
 
 /// Entries ranked by their cells, however few are asked for.

@@ -5,9 +5,9 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use serde::Serialize;
 
-use crate::enrolment::{MAX_FINGERS, likeness};
+use crate::enrolment::MAX_FINGERS;
 use crate::index::Index;
-use crate::matching::bonferroni_correction;
+use crate::matching::{bonferroni_correction, likeness};
 use crate::search::{EVERY_ENTRY, shortlist_len, widened_len};
 use crate::template::{Embedding, RECORD_EMBEDDING};
 use crate::{

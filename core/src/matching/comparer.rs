@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::verdict::bonferroni_correction;
+use super::verdict::{bonferroni_correction, likeness};
 use super::{Alignment, Calibration, Comparison, MATCHER_VERSION, Threshold};
 use crate::fusion::fused;
 use crate::{Error, ModelId, Result, Template};
@@ -107,8 +107,6 @@ impl Comparer {
         threshold: Threshold,
     ) -> Result<Vec<(usize, Comparison)>> {
         probe.check_model(self.model)?;
-        let order =
-            |a: &Comparison, b: &Comparison| a.score.total_cmp(&b.score).then(a.cosine.total_cmp(&b.cosine));
         let (mut ranked, mut all_were_compared) = (Vec::new(), true);
         for (index, impressions) in candidates.enumerate() {
             let impressions: Vec<&Template> = impressions.into_iter().collect();
@@ -121,13 +119,13 @@ impl Comparer {
                 .chain(&mosaic)
                 .map(|impression| self.decide(probe, impression, threshold));
             let each = each.collect::<Result<Vec<_>>>()?;
-            if let Some(best) = each.iter().copied().max_by(order) {
+            if let Some(best) = each.iter().copied().max_by(likeness) {
                 let score = (best.score - bonferroni_correction(impressions.len())).max(0.0);
                 let is_match = score >= threshold.among(among).score();
                 ranked.push((index, Comparison { is_match, score, ..best }));
             }
         }
-        ranked.sort_by(|(_, a), (_, b)| order(b, a));
+        ranked.sort_by(|(_, a), (_, b)| likeness(b, a));
         // To say that nobody matches, everybody must have been tried.
         let is_settled = all_were_compared || ranked.iter().any(|(_, comparison)| comparison.is_match);
         if is_settled { Ok(ranked) } else { Err(Error::NoMinutiae) }

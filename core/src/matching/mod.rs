@@ -21,5 +21,5 @@ pub use curve::Curve;
 pub use evidence::{Correspondence, FEATURES, Features, ScoreModel};
 pub use rigid::RigidTransform;
 pub use tuning::MATCHER_VERSION;
-pub(crate) use verdict::bonferroni_correction;
 pub use verdict::{Comparison, Threshold};
+pub(crate) use verdict::{bonferroni_correction, likeness};

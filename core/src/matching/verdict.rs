@@ -1,5 +1,7 @@
 //! From a score to a decision.
 
+use std::cmp::Ordering;
+
 use serde::Serialize;
 
 use crate::{Error, Result};
@@ -47,4 +49,9 @@ pub struct Comparison {
     pub score: f32,
     /// The cosine of the two embeddings.
     pub cosine: f32,
+}
+
+/// By score, and then by cosine.
+pub(crate) fn likeness(a: &Comparison, b: &Comparison) -> Ordering {
+    a.score.total_cmp(&b.score).then(a.cosine.total_cmp(&b.cosine))
 }

@@ -3,6 +3,7 @@
 use super::network::{UNIT_RADIUS, VOTE_STRIDE, channel};
 use crate::geometry::Point;
 use crate::image::Plane;
+use crate::network::sigmoid;
 use crate::photo::{Fingertip, Grid};
 
 /// Votes less likely than this to lie on a fingertip are not counted.
@@ -50,10 +51,6 @@ impl Mask {
         let Grid { origin, step, .. } = self.grid;
         self.logits.at((place - origin).rotated_back(step) * (step.dot(step) * VOTE_STRIDE as f32).recip())
     }
-}
-
-fn sigmoid(logit: f32) -> f32 {
-    (1.0 + libm::expf(-logit)).recip()
 }
 
 impl Votes {
